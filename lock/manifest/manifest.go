@@ -1,0 +1,65 @@
+// Package manifest reads and edits agentpack.toml.
+//
+// It works on bytes: it opens no file and talks to no remote. An edit changes
+// the lines it must and keeps the user's comments, order and line ends.
+package manifest
+
+import "agentpack/lock/pack"
+
+// FileName is the manifest's name.
+const FileName = "agentpack.toml"
+
+// DefaultMode always exists. Unless the manifest defines it, everything is on.
+const DefaultMode = "default"
+
+// A Manifest is a parsed and checked agentpack.toml.
+type Manifest struct {
+	Name, Version, Description string
+
+	Harnesses    []string
+	Dependencies []Dependency // sorted by Module
+	Servers      map[string]*pack.Server
+	Harness      map[string]Settings
+	Modes        map[string]Mode
+}
+
+// A Dependency is one entry of [dependencies], in whichever form it was written.
+type Dependency struct {
+	Key string // as written
+	// Module is its name in the lock and in selectors: the key, normalised if it
+	// is a module id (no @REF, no ".git", GitHub's owner and repository in lower case).
+	Module string
+
+	Path string // a local package, relative to the manifest; nothing below is set
+
+	Git    string // the clone URL, given or derived from the key
+	Dir    string // the package's directory in the repository; "" for the root
+	Plugin string // take this entry of the marketplace at Git and Dir
+	Constraint
+}
+
+// A Constraint says which commit is wanted. At most one field is set; none
+// means the remote's default branch.
+type Constraint struct {
+	Branch, Tag, Commit string
+	Version             string // a semver range over tags
+	Ref                 string // a tag or branch, whichever the remote has
+}
+
+// Settings is [harness.NAME], or a mode's [modes.MODE.harness.NAME].
+type Settings struct {
+	Model, Effort string
+	Flags         []string
+	Env           map[string]string
+	// Enable and Disable add to a mode's lists, for this harness only.
+	Enable, Disable []string
+}
+
+// A Mode is [modes.NAME].
+type Mode struct {
+	Base            string // "all" or "none"; never empty once parsed
+	Enable, Disable []string
+	Roles           []string
+	Skills          string // "native" or "man"; never empty once parsed
+	Harness         map[string]Settings
+}

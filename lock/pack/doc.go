@@ -1,0 +1,49 @@
+package pack
+
+import "agentpack/nix/store"
+
+// A Doc is a Markdown file with optional frontmatter. The body stays on disk;
+// what the renderer asks of every document is worked out once, here.
+type Doc struct {
+	File *store.Node
+	// Fields is the frontmatter in its own order, as its author meant it.
+	Fields []Field
+	// Clean says that the file can be passed on untouched: UTF-8 without BOM or
+	// CRLF, with strictly valid frontmatter that has a description.
+	Clean bool
+	// Title is the frontmatter's name, which may differ from the item's.
+	Title string
+
+	// Tools is an agent's `tools`, or a skill's or command's `allowed-tools`, in
+	// Claude Code's names ("Read", "Bash(gh pr:*)") where it has one. nil means
+	// absent; empty means no tools. A Cursor agent's `readonly` becomes a list.
+	Tools       []string
+	DeniedTools []string // disallowedTools
+	Model       string   // as written; "" for inherit
+	Color       string
+	Hint        string // argument-hint, as source text
+	Manual      bool   // disable-model-invocation: only the user starts it
+
+	Always bool     // a rule that applies to every conversation
+	Globs  []string // the paths that a rule applies to
+
+	Inline   []string // the !`commands` that run when it is expanded
+	Refs     []string // the "../" paths that the body names, cleaned, relative to the file
+	UsesRoot bool     // the body names one of RootVars or SkillVars
+}
+
+// A Field is one frontmatter key. Value is a string, bool, number, []any or
+// map[string]any.
+type Field struct {
+	Key   string
+	Value any
+}
+
+// RootVars returns the variables that mean the root of an item's package.
+func RootVars() []string { return []string{"CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT"} }
+
+// DataVars returns the variables that mean a package's lasting, writable directory.
+func DataVars() []string { return []string{"CLAUDE_PLUGIN_DATA", "PLUGIN_DATA"} }
+
+// SkillVars returns the spellings of a skill's own directory.
+func SkillVars() []string { return []string{"${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"} }

@@ -1,0 +1,93 @@
+package pack
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The events that harnesses other than Claude Code can fire. A Hook may name
+// any of Claude Code's.
+const (
+	SessionStart       = "SessionStart"
+	SessionEnd         = "SessionEnd"
+	UserPromptSubmit   = "UserPromptSubmit"
+	PreToolUse         = "PreToolUse"
+	PermissionRequest  = "PermissionRequest"
+	PostToolUse        = "PostToolUse"
+	PostToolUseFailure = "PostToolUseFailure"
+	Stop               = "Stop"
+	SubagentStart      = "SubagentStart"
+	SubagentStop       = "SubagentStop"
+	PreCompact         = "PreCompact"
+	PostCompact        = "PostCompact"
+	Notification       = "Notification"
+)
+
+// HandlerType is how a hook is carried out.
+type HandlerType string
+
+// The handler types.
+const (
+	CommandHandler HandlerType = "command"
+	HTTPHandler    HandlerType = "http"
+	PromptHandler  HandlerType = "prompt"
+	AgentHandler   HandlerType = "agent"
+)
+
+// Dialect is the format that a hook was written in. It decides which extra
+// payload fields its handler expects.
+type Dialect string
+
+// The dialects. The zero value is Claude Code's.
+const (
+	CursorDialect  Dialect = "cursor"
+	CopilotDialect Dialect = "copilot"
+)
+
+// A Hook is one handler for one event, in Claude Code's terms whatever its dialect.
+type Hook struct {
+	Event   string `json:"event"`
+	Matcher string `json:"matcher,omitempty"` // "" matches everything
+	If      string `json:"if,omitempty"`      // a permission rule, such as Bash(git *)
+
+	Type    HandlerType       `json:"type"`
+	Command string            `json:"command,omitempty"` // for sh -c, or a program if Args is set
+	Args    []string          `json:"args,omitempty"`
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Prompt  string            `json:"prompt,omitempty"`
+	Timeout float64           `json:"timeout,omitempty"` // seconds; 0 for the default
+	Async   bool              `json:"async,omitempty"`
+
+	Dialect Dialect           `json:"dialect,omitempty"`
+	Native  string            `json:"native,omitempty"` // the event's name in that dialect
+	Cwd     string            `json:"cwd,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+
+	// Skill is the Path of the skill that the hook belongs to, or nil. With
+	// WhileActive it comes from the frontmatter and holds only once the skill is used.
+	Skill       *string `json:"skill,omitempty"`
+	WhileActive bool    `json:"while_active,omitempty"`
+
+	// Extra holds the handler's other fields (statusMessage, model,
+	// allowedEnvVars, failClosed, …) as they were written.
+	Extra map[string]json.RawMessage `json:"extra,omitempty"`
+}
+
+// Matches reports whether the matcher selects subject: a tool's name, or a
+// cause such as "startup". As in Claude Code, a matcher of plain names is an
+// exact list and anything else is an unanchored regular expression.
+func (h *Hook) Matches(subject string) bool {
+	if h.Matcher == "" {
+		return true
+	}
+	if !strings.ContainsAny(h.Matcher, `.*+?()[]{}^$\`) {
+		names := strings.FieldsFunc(h.Matcher, func(r rune) bool { return r == '|' || r == ',' || r == ' ' })
+		return slices.Contains(names, subject)
+	}
+	// An expression that does not compile was refused when the hook was read.
+	matched, _ := regexp.MatchString(h.Matcher, subject)
+	return matched
+}

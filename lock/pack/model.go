@@ -1,0 +1,110 @@
+// Package pack reads a package's files into one harness-neutral model.
+//
+// It looks at nothing but the tree it is given, and runs nothing. One bad item
+// becomes a Problem and never fails the package.
+package pack
+
+import "agentpack/nix/store"
+
+// Kind is what an item is.
+type Kind string
+
+// The kinds of item, in the order in which they are listed.
+const (
+	Skill   Kind = "skill"
+	Command Kind = "command"
+	Agent   Kind = "agent"
+	Rule    Kind = "rule"
+	HookDef Kind = "hook"
+	MCP     Kind = "mcp"
+	LSP     Kind = "lsp"
+)
+
+// Kinds returns every kind.
+func Kinds() []Kind { return []Kind{Skill, Command, Agent, Rule, HookDef, MCP, LSP} }
+
+// DotAgents is the module name of a `.agents` directory.
+const DotAgents = ".agents"
+
+// A Source is a package before it is read.
+type Source struct {
+	// Module is the manifest's key for it, or DotAgents.
+	Module string
+	// Origin is HOST/REPOSITORY[/PATH] for a git package, whatever its key.
+	Origin string
+	// Entry is the marketplace entry, as JSON, that serves as its manifest.
+	Entry string
+	// Tree holds its files as they were fetched or copied.
+	Tree *store.Node
+}
+
+// A Package is what was found in a source. Its Tree has links replaced by
+// their targets and interpreter lines made portable.
+type Package struct {
+	Source
+	Items    []*Item   // sorted by kind, then path; hooks keep their file's order
+	Preamble []Page    // AGENTS.md.d/*.md in name order, after AGENTS.md in a `.agents`
+	Pages    []Page    // man/SECTION/*.md
+	Problems []Problem // what was left out or cannot work
+}
+
+// A Plugin is a directory of a package that has a name and a root of its own.
+// A marketplace package holds several.
+type Plugin struct {
+	Name        string // a slug
+	Dir         string // relative to the package; "" for its root
+	Description string
+	Version     string
+	// Declarations are the files, relative to Dir, that a harness would load by
+	// itself: every plugin manifest, catalogue, and hook, MCP or LSP file.
+	Declarations []string
+}
+
+// An Item is one thing that a mode can turn on or off.
+type Item struct {
+	Kind Kind
+	// Name is a slug, safe as a file name: a skill's directory, another
+	// document's file name (for a rule, its path below rules/), a server's key,
+	// or a hook's event and position ("PreToolUse-2").
+	Name string
+	// Path is where it lies in the package: a skill's directory ("" for the
+	// root) or its one file, a document, or the file that declares it.
+	Path        string
+	Description string
+
+	Package *Package
+	Plugin  *Plugin // nil for a loose item
+
+	// Exactly one of these is set.
+	Doc    *Doc // skill, command, agent, rule
+	Hook   *Hook
+	Server *Server
+	LSP    *LanguageServer
+}
+
+// Root returns the directory, relative to the package, that
+// ${CLAUDE_PLUGIN_ROOT} means for this item.
+func (it *Item) Root() string {
+	if it.Plugin != nil {
+		return it.Plugin.Dir
+	}
+	return ""
+}
+
+// A Page is Markdown that is not an item: a part of the preamble or a page of
+// the manual.
+type Page struct {
+	Path    string
+	Section string // of a manual page
+	Doc     *Doc
+	// Name is the file's name without ".md", and Description as for an item.
+	Name, Description string
+}
+
+// A Problem is something in a package that is not delivered, and why.
+type Problem struct {
+	Path   string
+	Kind   Kind   // set if this would have been an item
+	Name   string // likewise
+	Reason string
+}
