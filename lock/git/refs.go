@@ -1,0 +1,134 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	heads = "refs/heads/"
+	tags  = "refs/tags/"
+)
+
+// A Ref is a commit and the full name that holds it, if one is known.
+type Ref struct{ Name, Commit string }
+
+// Refs is a remote's branches and tags. Asking for one that is not there gives the zero Ref.
+type Refs struct {
+	head    string
+	commits map[string]string // by full name; annotated tags are peeled
+}
+
+// Branch returns a branch; "" is the default one.
+func (r *Refs) Branch(name string) Ref {
+	if name == "" && r.commits["HEAD"] != "" {
+		return Ref{r.head, r.commits["HEAD"]}
+	}
+	return r.get(heads + name)
+}
+
+// Tag returns a tag.
+func (r *Refs) Tag(name string) Ref { return r.get(tags + name) }
+
+func (r *Refs) get(name string) Ref {
+	if commit := r.commits[name]; commit != "" {
+		return Ref{name, commit}
+	}
+	return Ref{}
+}
+
+// Branches returns the branches' short names, sorted.
+func (r *Refs) Branches() []string { return r.names(heads) }
+
+// Tags returns the tags' short names, sorted.
+func (r *Refs) Tags() []string { return r.names(tags) }
+
+func (r *Refs) names(prefix string) (names []string) {
+	for name := range r.commits {
+		if short, ok := strings.CutPrefix(name, prefix); ok {
+			names = append(names, short)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// IsCommit reports whether s is a whole commit id in lower case.
+func IsCommit(s string) bool { return len(s) == 40 && isHex(s) }
+
+func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
+
+// Refs asks the remote, once for the life of the cache.
+func (r *Repo) Refs(ctx context.Context) (*Refs, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.list(ctx)
+}
+
+func (r *Repo) list(ctx context.Context) (*Refs, error) {
+	if r.refs != nil {
+		return r.refs, nil
+	}
+	var refs *Refs
+	err := r.exchange("listing refs", nil, func(scratch string) (err error) {
+		refs, err = r.transport.list(ctx, scratch)
+		return err
+	})
+	if err != nil {
+		return nil, r.wrap(err)
+	}
+	r.refs = refs
+	return refs, nil
+}
+
+// Branch returns what Refs would. From a remote that is new to the cache it
+// fetches the commit instead, which saves a connection: with its files if
+// whole, else with its directories alone.
+func (r *Repo) Branch(ctx context.Context, name string, whole bool) (Ref, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	ref := r.tips[name]
+	if err := r.objects.load(); err != nil {
+		return Ref{}, r.wrap(err)
+	}
+	if r.refs == nil && r.objects.empty() {
+		err := r.exchange("fetching", r.objects.empty, func(scratch string) (err error) {
+			ref, err = r.transport.tip(ctx, scratch, name, !whole)
+			return err
+		})
+		if err != nil {
+			return Ref{}, r.wrap(err)
+		}
+	}
+	if ref.Commit != "" {
+		r.tips[name], r.tips[strings.TrimPrefix(ref.Name, heads)] = ref, ref
+		return ref, nil
+	}
+	refs, err := r.list(ctx)
+	if err != nil {
+		return Ref{}, err
+	}
+	return refs.Branch(name), nil
+}
+
+// Expand returns the one commit whose id starts with prefix, or "". No server
+// answers that question, so it fetches the history.
+func (r *Repo) Expand(ctx context.Context, prefix string) (string, error) {
+	if prefix = strings.ToLower(prefix); len(prefix) < 7 || !isHex(prefix) {
+		return "", nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.transfer(ctx, "fetching history", nil, request{blobless: true}); err != nil {
+		return "", r.wrap(err)
+	}
+	found := r.objects.commitsWithPrefix(prefix)
+	if len(found) > 1 {
+		return "", r.wrap(fmt.Errorf("%d commits start with %s; give more digits", len(found), prefix))
+	}
+	return strings.Join(found, ""), nil
+}
+
+func (r *Repo) wrap(err error) error { return fmt.Errorf("%s: %w", Redact(r.url), err) }

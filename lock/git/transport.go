@@ -1,0 +1,66 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// A transport talks to one remote. Each call gets an empty directory, and
+// leaves whatever it fetched there as a bare repository's packs.
+type transport interface {
+	list(ctx context.Context, scratch string) (*Refs, error)
+	fetch(ctx context.Context, scratch string, req request) error
+	// tip fetches the newest commit of a branch ("" for the default one). It
+	// returns the zero Ref if it cannot say which that is.
+	tip(ctx context.Context, scratch, branch string, blobless bool) (Ref, error)
+}
+
+// A request asks for objects by id or, with no ids, for the history of every
+// branch and tag.
+type request struct {
+	ids      []string
+	shallow  bool // ids are commits, wanted without their parents
+	blobless bool // leave out the files, if the server can
+}
+
+// The ways in which a remote says no.
+var (
+	errDenied       = errors.New("access was denied, or there is no such repository; check the address, and sign in with git's credential helper, an SSH key or, for github.com, GITHUB_TOKEN")
+	errUnknownHost  = errors.New("its SSH host key is not known; connect to it once with ssh")
+	errNoRepository = errors.New("there is no such repository; check the address")
+	errNoObject     = errors.New("the remote does not have it")
+	errByRefOnly    = errors.New("the server gives out only what a ref names")
+	errStalled      = errors.New("the remote stopped answering; try again, or allow it more seconds with GIT_HTTP_LOW_SPEED_TIME")
+)
+
+// unreachable words a failure that has no better explanation.
+func unreachable(cause string) error {
+	cause = strings.Join(strings.FieldsFunc(Redact(cause), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	next := "check the address and the network, then try again"
+	if strings.Contains(strings.ToLower(cause), "no space left") {
+		next = "free some disk space, then try again"
+	}
+	return fmt.Errorf("%.300s; %s", strings.TrimRight(cause, ".: "), next)
+}
+
+// A watchdog cancels an exchange in which nothing is written to it for too long.
+type watchdog struct {
+	timer *time.Timer
+	limit time.Duration
+}
+
+func watch(ctx context.Context) (_ context.Context, _ *watchdog, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	w := &watchdog{limit: stallLimit()}
+	w.timer = time.AfterFunc(w.limit, func() { cancel(errStalled) })
+	return ctx, w, func() { w.timer.Stop(); cancel(nil) }
+}
+
+func (w *watchdog) Write(p []byte) (int, error) {
+	w.timer.Reset(w.limit)
+	return len(p), nil
+}

@@ -1,0 +1,211 @@
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"agentpack/nix/store"
+)
+
+// The types in a tree entry's mode.
+const (
+	modeDir       = 0o040000
+	modeFile      = 0o100000
+	modeLink      = 0o120000
+	modeSubmodule = 0o160000
+)
+
+type entry struct {
+	name     string
+	mode     uint64
+	exec     bool
+	id       plumbing.Hash
+	children []entry // once listed
+}
+
+// parseTree reads a tree object: MODE SPACE NAME NUL ID, repeated. go-git's
+// reader lives in a package that initialises OpenPGP at every start.
+func parseTree(data []byte) (entries []entry, err error) {
+	for len(data) > 0 {
+		head, rest, _ := bytes.Cut(data, []byte{0})
+		octal, name, _ := strings.Cut(string(head), " ")
+		mode, err := strconv.ParseUint(octal, 8, 32)
+		e := entry{name: name, mode: mode & 0o170000, exec: mode&0o100 != 0}
+		if err != nil || copy(e.id[:], rest) < len(e.id) {
+			return nil, errors.New("a git tree is malformed")
+		}
+		entries, data = append(entries, e), rest[len(e.id):]
+	}
+	return entries, nil
+}
+
+func (o *objects) entries(tree plumbing.Hash) ([]entry, error) {
+	data, err := o.read(tree, plumbing.TreeObject)
+	if err != nil {
+		return nil, err
+	}
+	return parseTree(data)
+}
+
+// descend returns the entry at a path, or nil, and shows visit each directory above it.
+func (o *objects) descend(root plumbing.Hash, name string, visit func(dir string, entries []entry)) (*entry, error) {
+	at, dir := &entry{mode: modeDir, id: root}, ""
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '/' }) {
+		if at.mode != modeDir {
+			return nil, misplaced(dir, at.mode)
+		}
+		entries, err := o.entries(at.id)
+		if err != nil {
+			return nil, err
+		}
+		visit(dir, entries)
+		at, dir = nil, path.Join(dir, part)
+		for i := range entries {
+			if entries[i].name == part {
+				at = &entries[i]
+			}
+		}
+		if at == nil {
+			return nil, nil
+		}
+	}
+	if at.mode == modeSubmodule {
+		return nil, misplaced(dir, at.mode)
+	}
+	return at, nil
+}
+
+func misplaced(name string, mode uint64) error {
+	switch mode {
+	case modeSubmodule:
+		return fmt.Errorf("%q is a submodule; name the repository that it points to instead", name)
+	case modeLink:
+		return fmt.Errorf("%q is a symbolic link; name the directory that it points to instead", name)
+	}
+	return fmt.Errorf("%q is a file, not a directory", name)
+}
+
+// A listing is a path's entries, checked before any of its files is fetched.
+type listing struct {
+	objects    *objects
+	path       string
+	top        *entry
+	blobs      map[plumbing.Hash]bool
+	attributes map[string]plumbing.Hash // each .gitattributes above or inside, by its directory
+	budget     store.Budget
+}
+
+// list returns nil if there is nothing at the path.
+func (o *objects) list(root plumbing.Hash, name string) (l *listing, err error) {
+	l = &listing{objects: o, path: name, blobs: map[plumbing.Hash]bool{}, attributes: map[string]plumbing.Hash{}}
+	if l.top, err = o.descend(root, name, l.noteAttributes); l.top == nil {
+		return nil, err
+	}
+	if err := l.walk(l.top, name, 0); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *listing) noteAttributes(dir string, entries []entry) {
+	for _, e := range entries {
+		if e.name == ".gitattributes" && e.mode == modeFile {
+			l.attributes[dir], l.blobs[e.id] = e.id, true
+		}
+	}
+}
+
+func (l *listing) walk(e *entry, name string, depth int) (err error) {
+	switch e.mode {
+	case modeFile, modeLink:
+		l.blobs[e.id] = true
+		return l.budget.Spend(store.File, 0, depth-1)
+	case modeSubmodule:
+		return l.budget.Spend(store.Dir, 0, depth)
+	case modeDir:
+	default:
+		return fmt.Errorf("%q has the unknown git mode %o", name, e.mode)
+	}
+	if err := l.budget.Spend(store.Dir, 0, depth); err != nil {
+		return err
+	}
+	if e.children, err = l.objects.entries(e.id); err != nil {
+		return err
+	}
+	l.noteAttributes(name, e.children)
+	seen := make(map[string]bool, len(e.children))
+	for i := range e.children {
+		child := &e.children[i]
+		if !safeName(child.name) || seen[child.name] {
+			return fmt.Errorf("refusing the name %q in %q, which git itself would not check out", child.name, cmp.Or(name, "."))
+		}
+		seen[child.name] = true
+		if err := l.walk(child, path.Join(name, child.name), depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func safeName(name string) bool {
+	// HFS+ ignores these code points, so that ".g\u200cit" is ".git" there.
+	visible := strings.Map(func(r rune) rune {
+		if 0x200c <= r && r <= 0x200f || 0x202a <= r && r <= 0x202e || 0x206a <= r && r <= 0x206f || r == 0xfeff {
+			return -1
+		}
+		return r
+	}, name)
+	return name != "" && name != "." && name != ".." && !strings.Contains(name, "/") && !strings.EqualFold(visible, ".git")
+}
+
+// tree makes the nodes, once the blobs are in the cache.
+func (l *listing) tree() Tree {
+	node, err := l.node(l.top, new(store.Budget))
+	if err != nil {
+		return Tree{Err: err}
+	}
+	filtered, err := l.filtered(node)
+	if err != nil {
+		return Tree{Err: err}
+	}
+	return Tree{Node: node, Filtered: filtered}
+}
+
+func (l *listing) node(e *entry, budget *store.Budget) (*store.Node, error) {
+	if e.mode == modeDir || e.mode == modeSubmodule {
+		children := make(map[string]*store.Node, len(e.children))
+		for i := range e.children {
+			child, err := l.node(&e.children[i], budget)
+			if err != nil {
+				return nil, err
+			}
+			children[e.children[i].name] = child
+		}
+		return store.NewDir(children), nil
+	}
+	blob, _ := l.objects.find(e.id)
+	size, err := blob.size()
+	if err != nil {
+		return nil, l.objects.damaged(err)
+	}
+	if err := budget.Spend(store.File, size, 0); err != nil {
+		return nil, err
+	}
+	switch {
+	case e.mode == modeLink && size > 4096:
+		return nil, fmt.Errorf("the symbolic link %q is longer than a path can be", e.name)
+	case e.mode == modeLink:
+		target, err := l.objects.read(e.id, plumbing.BlobObject)
+		return store.Bytes(store.Link, target), err
+	case e.exec:
+		return store.Stream(store.Exec, size, blob.open), nil
+	}
+	return store.Stream(store.File, size, blob.open), nil
+}

@@ -1,0 +1,187 @@
+package lock
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentpack/lock/pack"
+)
+
+// Pinned returns s with the lock's npm versions in its arguments. unpinned says
+// that it still starts whatever a registry has at the time. s is not changed,
+// and l may be nil.
+func (l *Lock) Pinned(s *pack.Server) (pinned *pack.Server, unpinned bool) {
+	registry, args := packageArgs(s)
+	pinned = s
+	for _, arg := range args {
+		if version := l.version(arg.spec); version != "" && registry == npm {
+			if pinned == s {
+				copied := *s
+				copied.Args = slices.Clone(s.Args)
+				pinned = &copied
+			}
+			name, _ := SplitNPM(arg.spec)
+			pinned.Args[arg.index] = strings.TrimSuffix(s.Args[arg.index], arg.spec) + name + "@" + version
+		} else if !isExact(registry, arg.spec) {
+			unpinned = true
+		}
+	}
+	return pinned, unpinned
+}
+
+func (l *Lock) version(spec string) string {
+	if l != nil {
+		for _, pin := range l.Servers {
+			if pin.Requested == spec && IsVersion(pin.Version) {
+				return pin.Version
+			}
+		}
+	}
+	return ""
+}
+
+// NPMSpecs returns the arguments of s that a Pin can fix: packages of the
+// user's npm registry, named without an exact version.
+func NPMSpecs(s *pack.Server) (specs []string) {
+	registry, args := packageArgs(s)
+	for _, arg := range args {
+		if name, _ := SplitNPM(arg.spec); registry == npm && name != "" && !isExact(npm, arg.spec) {
+			specs = append(specs, arg.spec)
+		}
+	}
+	return specs
+}
+
+// SplitNPM cuts NAME[@TAG or RANGE]. The name is "" for anything else that npm
+// installs from, such as a URL, a file or an alias.
+func SplitNPM(spec string) (name, wanted string) {
+	name = spec
+	if at := strings.LastIndex(spec, "@"); at > 0 {
+		name, wanted = spec[:at], spec[at+1:]
+	}
+	parts := []string{name}
+	if scoped, ok := strings.CutPrefix(name, "@"); ok {
+		scope, base, _ := strings.Cut(scoped, "/")
+		parts = []string{scope, base}
+	}
+	for _, part := range parts {
+		if part == "" || part[0] == '-' || part[0] == '.' || !only(part, "-._") || strings.HasSuffix(part, ".tgz") {
+			return "", ""
+		}
+	}
+	if !only(wanted, "-._+^~<>=*| ") || strings.HasPrefix(wanted, ".") {
+		return "", ""
+	}
+	return name, wanted
+}
+
+// IsVersion reports whether s is one version, such as 1.2.3 or 1.2.3-rc.1.
+func IsVersion(s string) bool {
+	core := s[:strings.IndexAny(s+"-", "-+")]
+	numbers := strings.Split(core, ".")
+	return len(numbers) == 3 && !slices.Contains(numbers, "") && strings.Trim(core, "0123456789.") == "" && only(s, ".-+")
+}
+
+// only reports whether s has nothing but ASCII letters, digits and extra.
+func only(s, extra string) bool {
+	return strings.Trim(strings.ToLower(s), "abcdefghijklmnopqrstuvwxyz0123456789"+extra) == ""
+}
+
+// Where a server's program comes from.
+const (
+	npm      = "npm"
+	otherNPM = "an npm registry that the server names"
+	pypi     = "PyPI"
+	images   = "a container registry"
+)
+
+func isExact(registry, spec string) bool {
+	last := spec[strings.LastIndexAny(spec, "@#=")+1:]
+	switch {
+	case strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "/") || strings.HasPrefix(spec, "file:") ||
+		slices.ContainsFunc(pack.RootVars(), func(root string) bool { return strings.HasPrefix(spec, "${"+root) }):
+		return true // files, which no registry changes
+	case len(last) == 40 && strings.Trim(last, "0123456789abcdef") == "":
+		return true // a git commit
+	case registry == images:
+		_, tag, _ := strings.Cut(path.Base(spec), ":")
+		return strings.Contains(spec, "@sha256:") || IsVersion(strings.TrimPrefix(tag, "v"))
+	case registry == pypi:
+		return (strings.HasSuffix(spec, "=="+last) || strings.HasSuffix(spec, "@"+last)) &&
+			last != "" && last[0] >= '0' && last[0] <= '9' && only(last, ".!+")
+	}
+	return strings.HasSuffix(spec, "@"+last) && IsVersion(strings.TrimPrefix(last, "v"))
+}
+
+// A packageArg is an argument that is, or ends in, the name of a package.
+type packageArg struct {
+	index int
+	spec  string
+}
+
+// A runner is a program that downloads a package and starts it. Its lists are
+// words separated by spaces.
+type runner struct {
+	registry string
+	naming   string // the options whose value is the package
+	valued   string // the other options that take the next argument
+}
+
+func runnerOf(command string, args []string) (r runner, skip int) {
+	name := path.Base(command)
+	for _, subcommand := range []string{"bun x", "pnpm dlx", "yarn dlx", "npm exec", "npm x", "uv tool run", "pipx run", "docker run", "podman run"} {
+		if words := strings.Fields(subcommand); words[0] == name && len(args) >= len(words)-1 && slices.Equal(words[1:], args[:len(words)-1]) {
+			name, skip = subcommand, len(words)-1
+		}
+	}
+	switch name {
+	case "npx", "bunx", "pnpx", "bun x", "pnpm dlx", "yarn dlx", "npm exec", "npm x":
+		return runner{npm, "-p --package", "-c --call -w --workspace --prefix --cache --registry --userconfig --loglevel --node-options --shell"}, skip
+	case "uvx", "uv tool run", "pipx run":
+		return runner{pypi, "--from --spec", "-p --python -w --with --with-requirements --with-editable -i --index --index-url --default-index " +
+			"--extra-index-url -c --constraints --env-file --directory --project --cache-dir --pip-args"}, skip
+	case "docker run", "podman run":
+		return runner{images, "", "-e --env --env-file -v --volume --mount -p --publish --name --network --net -w --workdir -u --user --entrypoint " +
+			"--platform --pull -l --label --add-host -h --hostname -m --memory --cpus --cap-add --cap-drop --security-opt --device --gpus --tmpfs --dns --shm-size"}, skip
+	}
+	return runner{}, 0
+}
+
+// packageArgs finds the packages that s downloads when it starts.
+func packageArgs(s *pack.Server) (registry string, found []packageArg) {
+	r, skip := runnerOf(s.Command, s.Args)
+	if r.registry == "" {
+		return "", nil
+	}
+	registry = r.registry
+	for name := range s.Env {
+		if registry == npm && strings.EqualFold(name, "npm_config_registry") {
+			registry = otherNPM
+		}
+	}
+	for i := skip; i < len(s.Args); i++ {
+		option, value, joined := strings.Cut(s.Args[i], "=")
+		among := func(list string) bool { return slices.Contains(strings.Fields(list), option) }
+		if registry == npm && among("--registry --userconfig") {
+			registry = otherNPM
+		}
+		switch {
+		case !strings.HasPrefix(option, "-"):
+			if found == nil {
+				found = []packageArg{{i, s.Args[i]}}
+			}
+			return registry, found
+		case r.registry == npm && among("--no-install --no"):
+			return "", nil // it runs what the project has installed
+		case among(r.naming) && joined:
+			found = append(found, packageArg{i, value})
+		case among(r.naming) && i+1 < len(s.Args):
+			i++
+			found = append(found, packageArg{i, s.Args[i]})
+		case among(r.valued) && !joined:
+			i++
+		}
+	}
+	return registry, found
+}
