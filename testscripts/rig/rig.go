@@ -1,0 +1,135 @@
+// Package rig runs txtar scenarios against the built agentpack binary, and gives
+// Go tests the same parts: the binary, outside tools, a git server and private
+// namespaces. docs/testing.md lists the scenario commands. It must not import the
+// product, and nothing it starts may see the user's home directory or environment.
+package rig
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// These carry Main's state into the namespaces.
+const (
+	sharedVar   = "AGENTPACK_TEST_SHARED"
+	isolatedVar = "AGENTPACK_TEST_ISOLATED"
+)
+
+// Main is the TestMain of a package that uses the rig. It builds the programs, then
+// runs the tests in new network, mount and process namespaces where the system allows.
+func Main(m *testing.M) {
+	if os.Getenv(isolatedVar) != "" {
+		os.Exit(m.Run())
+	}
+	status, err := runTests(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "rig:", err)
+		status = 1
+	}
+	os.Exit(status)
+}
+
+func runTests(m *testing.M) (int, error) {
+	dir, err := os.MkdirTemp("", "agentpack-rig")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(dir)
+	os.Setenv(sharedVar, dir)
+	programs := []string{"./testscripts/mock/standin"}
+	if root, _ := Root(); exists(filepath.Join(root, "cmd/agentpack")) {
+		programs = append(programs, "./cmd/agentpack")
+	}
+	if err := errors.Join(os.Chmod(dir, 0o755), Build(dir, programs...), linkSystem(filepath.Join(dir, "system"))); err != nil {
+		return 0, err
+	}
+	if Isolated("true").Run() != nil {
+		return m.Run(), nil
+	}
+	cmd := Isolated(os.Args[0], os.Args[1:]...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Env = append(os.Environ(), isolatedVar+"=1")
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return 0, err
+	}
+	return cmd.ProcessState.ExitCode(), nil
+}
+
+func exists(path string) bool { _, err := os.Stat(path); return err == nil }
+
+// Isolated is a command in new namespaces: its network is loopback alone, its
+// mounts are its own, and whatever it leaves running ends with it.
+func Isolated(name string, args ...string) *exec.Cmd {
+	flags := []string{"--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"}
+	if os.Geteuid() != 0 {
+		flags = append(flags, "--map-root-user")
+	}
+	// The shell stays as process 1 to reap orphans.
+	flags = append(flags, "sh", "-c", `PATH=$PATH:/usr/sbin:/sbin ip link set lo up && "$@"; exit $?`, "sh", name)
+	return exec.Command("unshare", append(flags, args...)...)
+}
+
+// NeedIsolation skips the test unless Main could make its namespaces.
+func NeedIsolation(t Skipper) {
+	if os.Getenv(isolatedVar) == "" {
+		Skip(t, "needs Linux namespaces, unshare and ip; this is "+runtime.GOOS)
+	}
+}
+
+// Root is the directory of this module.
+func Root() (string, error) {
+	out, err := exec.Command("go", "env", "GOMOD").Output()
+	return filepath.Dir(strings.TrimSpace(string(out))), err
+}
+
+// Build compiles main packages of this module into dir, statically linked.
+func Build(dir string, packages ...string) error {
+	root, err := Root()
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command("go", append([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s", "-o", dir + "/"}, packages...)...)
+	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// Binary is the path of the agentpack that Main built.
+func Binary(t testing.TB) string {
+	t.Helper()
+	if os.Getenv(sharedVar) == "" {
+		t.Fatal("TestMain must call rig.Main")
+	}
+	if err := noteSources(); err != nil {
+		t.Fatal(err)
+	}
+	return shared("agentpack")
+}
+
+func shared(name string) string { return filepath.Join(os.Getenv(sharedVar), name) }
+
+// noteSources lists the module's directories from inside a test. The go command
+// caches a pass by the files that the test itself opened, and would otherwise
+// repeat it after the product had changed.
+var noteSources = sync.OnceValue(func() error {
+	root, err := Root()
+	if err != nil {
+		return err
+	}
+	return filepath.WalkDir(root, func(_ string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() && d.Name() == ".git" {
+			return fs.SkipDir
+		}
+		return err
+	})
+})
