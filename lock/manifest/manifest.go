@@ -4,7 +4,10 @@
 // the lines it must and keeps the user's comments, order and line ends.
 package manifest
 
-import "agentpack/lock/pack"
+import (
+	"agentpack/lock/pack"
+	"agentpack/lock/tomldoc"
+)
 
 // FileName is the manifest's name.
 const FileName = "agentpack.toml"
@@ -21,6 +24,8 @@ type Manifest struct {
 	Servers      map[string]*pack.Server
 	Harness      map[string]Settings
 	Modes        map[string]Mode
+
+	doc *tomldoc.Doc // for lines
 }
 
 // A Dependency is one entry of [dependencies], in whichever form it was written.

@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"agentpack/lock/tomldoc"
+)
+
+// MaxSize is the most bytes that a manifest may have.
+const MaxSize = 4 << 20
+
+// Parse reads and checks a manifest. file is only for messages. Harness names
+// are left for the caller to check.
+func Parse(file string, data []byte) (*Manifest, error) {
+	doc, err := parseTOML(file, data)
+	if err != nil {
+		return nil, err
+	}
+	return read(doc)
+}
+
+// ParseJSON reads the same manifest as JSON, which is how Nix values arrive.
+// A null is a key that is not set.
+func ParseJSON(file string, data []byte) (*Manifest, error) {
+	if err := checkSize(file, data); err != nil {
+		return nil, err
+	}
+	var root map[string]any
+	if err := json.Unmarshal(data, &root); err != nil {
+		return nil, fmt.Errorf("%s: the settings must be a JSON object: %w", file, err)
+	}
+	dropNulls(root)
+	return read(tomldoc.FromValues(file, root))
+}
+
+func dropNulls(table map[string]any) {
+	for key, value := range table {
+		if inner, ok := value.(map[string]any); ok {
+			dropNulls(inner)
+		} else if value == nil {
+			delete(table, key)
+		}
+	}
+}
+
+func checkSize(file string, data []byte) error {
+	if len(data) > MaxSize {
+		return fmt.Errorf("%s: larger than the limit of 4 MiB for a manifest", file)
+	}
+	return nil
+}
+
+func parseTOML(file string, data []byte) (*tomldoc.Doc, error) {
+	if err := checkSize(file, data); err != nil {
+		return nil, err
+	}
+	return tomldoc.Parse(file, data)
+}
+
+func read(doc *tomldoc.Doc) (*Manifest, error) {
+	root := doc.Root()
+	root.Only("name", "version", "description", "harnesses", "dependencies", "mcp", "harness", "modes")
+	root.Get("mcp").Only("servers")
+	m := &Manifest{
+		Name:         root.Get("name").Text(),
+		Version:      root.Get("version").Text(),
+		Description:  root.Get("description").Text(),
+		Harnesses:    root.Get("harnesses").Texts(),
+		Dependencies: readDependencies(root.Get("dependencies")),
+		Servers:      tomldoc.Map(root.Get("mcp").Get("servers"), readServer),
+		Harness:      tomldoc.Map(root.Get("harness"), readHarness),
+		Modes:        tomldoc.Map(root.Get("modes"), readMode),
+		doc:          doc,
+	}
+	if err := doc.Err(); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Manifest) document() *tomldoc.Doc {
+	if m.doc == nil {
+		return tomldoc.FromValues(FileName, nil)
+	}
+	return m.doc
+}
+
+// Line returns the line of the value at keys, or else of the nearest table
+// around it, or 0. A list's member is named by its text:
+// Line("harnesses", "claude").
+func (m *Manifest) Line(keys ...string) int { return m.document().Line(keys...) }
+
+// Errorf returns an error that starts with the file and the Line of keys.
+func (m *Manifest) Errorf(keys []string, format string, args ...any) error {
+	return m.document().Errorf(keys, format, args...)
+}

@@ -1,0 +1,94 @@
+package tomldoc
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// A Table is keys in the order in which they are written.
+type Table []Field
+
+// A Field's Value is a string, bool, int, []string or Table.
+type Field struct {
+	Key   string
+	Value any
+}
+
+// width is the length past which a list is written one member a line.
+const width = 100
+
+// Quote returns s as a basic string. go-toml's own encoder prefers single
+// quotes and has no way to write one value.
+func Quote(s string) string {
+	var b strings.Builder
+	b.WriteByte('"')
+	for _, c := range s {
+		switch {
+		case c == '"' || c == '\\':
+			b.WriteByte('\\')
+			b.WriteRune(c)
+		case c == '\n':
+			b.WriteString(`\n`)
+		case unicode.IsControl(c):
+			fmt.Fprintf(&b, `\u%04X`, c)
+		default:
+			b.WriteRune(c)
+		}
+	}
+	b.WriteByte('"')
+	return b.String()
+}
+
+// Key returns a dotted key, with quotes where they are needed.
+func Key(parts ...string) string {
+	spelled := make([]string, len(parts))
+	for i, part := range parts {
+		spelled[i] = part
+		if part == "" || strings.Trim(part, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") != "" {
+			spelled[i] = Quote(part)
+		}
+	}
+	return strings.Join(spelled, ".")
+}
+
+// String returns the table as the lines below a header.
+func (t Table) String() string {
+	var b strings.Builder
+	for _, f := range t {
+		b.WriteString(Key(f.Key) + " = " + format(f.Value, true) + "\n")
+	}
+	return b.String()
+}
+
+// format spells a value, on one line unless it may wrap.
+func format(value any, wrap bool) string {
+	switch v := value.(type) {
+	case string:
+		return Quote(v)
+	case []string:
+		members := quoteAll(v)
+		if line := "[" + strings.Join(members, ", ") + "]"; !wrap || len(line) <= width {
+			return line
+		}
+		return "[\n  " + strings.Join(members, ",\n  ") + ",\n]"
+	case Table:
+		if len(v) == 0 {
+			return "{}"
+		}
+		members := make([]string, len(v))
+		for i, f := range v {
+			members[i] = Key(f.Key) + " = " + format(f.Value, false)
+		}
+		return "{ " + strings.Join(members, ", ") + " }"
+	}
+	return fmt.Sprint(value)
+}
+
+func quoteAll(texts []string) []string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Quote(text)
+	}
+	return quoted
+}

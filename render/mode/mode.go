@@ -1,0 +1,138 @@
+// Package mode decides what a mode's selectors turn on and off.
+//
+// It is plain functions of selectors and targets: it reads no file's content,
+// and the order of a list never matters.
+package mode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"agentpack/lock/manifest"
+)
+
+// A Decision says whether a target is on, and why.
+type Decision struct {
+	On       bool
+	Selector string // as written; "" when the base decided
+}
+
+// A class is a kind of selector. A later one beats an earlier one at any depth.
+type class int
+
+const (
+	byBase class = iota
+	byAnyRepo
+	byPackage
+	byPath
+	byServer
+	byRepo
+)
+
+// A key is what a selector names: an address (MODULE/PATH) or a name.
+type key struct {
+	class class
+	name  string
+}
+
+// A rank orders the selectors that match one target.
+type rank struct {
+	class class
+	depth int // segments below the package's root; negative above it
+}
+
+func (r rank) compare(o rank) int {
+	return cmp.Or(cmp.Compare(r.class, o.class), cmp.Compare(r.depth, o.depth))
+}
+
+// A Mode is a mode's selectors for one harness, indexed by what they name.
+type Mode struct {
+	base      bool
+	rules     map[key]Decision
+	selectors []string // sorted, each once
+	disabled  []string // the addresses that are turned off, sorted
+}
+
+// New indexes a mode. harness adds that harness's own lists; it may be "".
+func New(m manifest.Mode, harness string) *Mode {
+	mode := &Mode{base: m.Base != "none", rules: map[key]Decision{}}
+	extra := m.Harness[harness]
+	mode.add(true, slices.Concat(m.Enable, extra.Enable))
+	mode.add(false, slices.Concat(m.Disable, extra.Disable))
+	slices.Sort(mode.selectors)
+	mode.selectors = slices.Compact(mode.selectors)
+	slices.Sort(mode.disabled)
+	return mode
+}
+
+func (m *Mode) add(on bool, selectors []string) {
+	for _, text := range selectors {
+		m.selectors = append(m.selectors, text)
+		s, err := manifest.ParseSelector(text)
+		if err != nil {
+			continue // it matches nothing, which Unmatched reports
+		}
+		k, d := keyOf(s), Decision{on, text}
+		if old, ok := m.rules[k]; !ok || winsTie(d, old) {
+			m.rules[k] = d
+		}
+		if !on && s.Module != "" {
+			m.disabled = append(m.disabled, k.name)
+		}
+	}
+}
+
+func keyOf(s manifest.Selector) key {
+	// A skill's SKILL.md stands for the skill, side files and all.
+	address := strings.TrimSuffix(join(s.Module, s.Path), "/SKILL.md")
+	switch {
+	case s.Kind == manifest.SelectPackage:
+		return key{byPackage, address}
+	case s.Kind == manifest.SelectServer:
+		return key{byServer, s.Name}
+	case s.Kind != manifest.SelectRepo:
+		return key{byPath, address}
+	case s.Name == "*":
+		return key{class: byAnyRepo}
+	}
+	return key{byRepo, s.Name}
+}
+
+func winsTie(a, b Decision) bool {
+	if a.On != b.On {
+		return !a.On
+	}
+	return a.Selector < b.Selector
+}
+
+// Decide returns the verdict of the most specific selector that matches t.
+func (m *Mode) Decide(t Target) Decision {
+	verdict, best := Decision{On: m.base}, rank{}
+	if len(m.rules) == 0 {
+		return verdict
+	}
+	t.keys(func(k key, r rank) {
+		if d, ok := m.rules[k]; ok {
+			if order := r.compare(best); order > 0 || order == 0 && winsTie(d, verdict) {
+				verdict, best = d, r
+			}
+		}
+	})
+	return verdict
+}
+
+// DisabledPaths returns the paths in a package, sorted, that a disable selector
+// names. In an item that is on, only files at or below these can be off; Decide
+// says which are.
+func (m *Mode) DisabledPaths(module, origin string) []string {
+	var paths []string
+	for _, root := range (Target{Module: module, Origin: origin}).roots() {
+		i, _ := slices.BinarySearch(m.disabled, root+"/")
+		for ; i < len(m.disabled) && strings.HasPrefix(m.disabled[i], root+"/"); i++ {
+			paths = append(paths, m.disabled[i][len(root)+1:])
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

@@ -1,0 +1,90 @@
+package mode
+
+import (
+	"path"
+	"strings"
+
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+)
+
+// A Target is something that a mode turns on or off: an item or file of a
+// package, a server of the manifest (Server alone), or a skill that the
+// repository itself carries (Repo alone).
+type Target struct {
+	Module, Origin, Path string
+	Aliases              []string // other spellings of Path
+	Server               string   // an MCP server's name
+	Repo                 string   // the name of a repository's skill
+
+	files *store.Node // the package's, so that a selector for a side file is known to match
+}
+
+// ItemTarget returns the target for an item of a package.
+func ItemTarget(it *pack.Item) Target {
+	t := Target{Module: it.Package.Module, Origin: it.Package.Origin, Path: it.Path, files: it.Package.Tree}
+	switch it.Kind {
+	case pack.Skill:
+		if it.Doc != nil && it.Path != "" && it.Doc.Title != "" && !strings.Contains(it.Doc.Title, "/") {
+			t.alias(path.Join(path.Dir(it.Path), it.Doc.Title))
+		}
+	case pack.MCP:
+		t.Server = it.Name
+		t.alias(join(it.Root(), "mcp.json")) // the original agentpack's name for any plugin's servers
+		fallthrough
+	case pack.HookDef, pack.LSP:
+		t.alias(join(it.Path, it.Name)) // one file declares several
+	}
+	return t
+}
+
+// alias adds a spelling, unless it is the path of something else.
+func (t *Target) alias(path string) {
+	if path != t.Path && !t.has(path) {
+		t.Aliases = append(t.Aliases, path)
+	}
+}
+
+func (t Target) has(path string) bool { return t.files.Get(path) != nil }
+
+// roots returns the names of the target's package.
+func (t Target) roots() []string {
+	roots := make([]string, 0, 2)
+	for _, root := range []string{t.Module, t.Origin} {
+		if root = manifest.Canonical(root); root != "" && (len(roots) == 0 || roots[0] != root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// keys visits all that a selector could name to match t.
+func (t Target) keys(visit func(key, rank)) {
+	if t.Server != "" {
+		visit(key{byServer, t.Server}, rank{class: byServer})
+	}
+	if t.Repo != "" {
+		visit(key{byRepo, t.Repo}, rank{class: byRepo})
+		visit(key{class: byAnyRepo}, rank{class: byAnyRepo})
+	}
+	for _, root := range t.roots() {
+		for _, path := range append([]string{t.Path}, t.Aliases...) {
+			address, depth := join(root, path), -strings.Count(root, "/")
+			for end := range len(address) + 1 {
+				if end == len(address) || address[end] == '/' {
+					visit(key{byPackage, address[:end]}, rank{byPackage, depth})
+					visit(key{byPath, address[:end]}, rank{byPath, depth})
+					depth++
+				}
+			}
+		}
+	}
+}
+
+func join(dir, name string) string {
+	if dir == "" || name == "" {
+		return dir + name
+	}
+	return dir + "/" + name
+}

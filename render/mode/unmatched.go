@@ -1,0 +1,130 @@
+package mode
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"agentpack/lock/manifest"
+	"agentpack/lock/suggest"
+)
+
+// A Miss is a selector that matches nothing.
+type Miss struct {
+	Selector string // as written, to find its line
+	Message  string // what is missing, and the nearest name
+}
+
+// Unmatched returns the message of each of Misses.
+func (m *Mode) Unmatched(targets []Target) []string {
+	var messages []string
+	for _, miss := range m.Misses(targets) {
+		messages = append(messages, miss.Message)
+	}
+	return messages
+}
+
+// Misses returns the selectors that match no target and no file of an item's
+// package. `repo:*` is never one: a repository need not have skills.
+func (m *Mode) Misses(targets []Target) []Miss {
+	if len(m.selectors) == 0 {
+		return nil
+	}
+	known := newCatalog(targets)
+	var misses []Miss
+	for _, text := range m.selectors {
+		if s, err := manifest.ParseSelector(text); err != nil {
+			misses = append(misses, Miss{text, err.Error()})
+		} else if !known.has(keyOf(s)) {
+			misses = append(misses, Miss{text, known.explain(s)})
+		}
+	}
+	return misses
+}
+
+// A catalog is all that selectors could name.
+type catalog struct {
+	keys     map[key]bool
+	names    map[class][]string  // of servers and repository skills
+	children map[string][]string // address → its next segments
+	endings  map[string][]string // last segment → addresses
+	packages map[string]Target   // root → one of its targets
+}
+
+func newCatalog(targets []Target) *catalog {
+	c := &catalog{map[key]bool{{class: byAnyRepo}: true}, map[class][]string{}, map[string][]string{}, map[string][]string{}, map[string]Target{}}
+	for _, t := range targets {
+		for _, root := range t.roots() {
+			if c.packages[root].files == nil {
+				c.packages[root] = t
+			}
+		}
+		t.keys(func(k key, _ rank) {
+			if k.class == byPath || c.keys[k] {
+				return
+			}
+			c.keys[k] = true
+			if k.class != byPackage {
+				c.names[k.class] = append(c.names[k.class], k.name)
+				return
+			}
+			dir, last := path.Split(k.name)
+			dir = strings.TrimSuffix(dir, "/")
+			c.children[dir] = append(c.children[dir], last)
+			c.endings[last] = append(c.endings[last], k.name)
+		})
+	}
+	return c
+}
+
+func (c *catalog) has(k key) bool {
+	if k.class != byPath && k.class != byPackage {
+		return c.keys[k]
+	}
+	for end := range len(k.name) {
+		if k.name[end] == '/' && c.packages[k.name[:end]].has(k.name[end+1:]) {
+			return true
+		}
+	}
+	return c.keys[key{byPackage, k.name}]
+}
+
+func (c *catalog) explain(s manifest.Selector) string {
+	switch {
+	case s.Kind == manifest.SelectServer:
+		return fmt.Sprintf("no MCP server %q%s", s.Name, suggest.Hint(s.Name, c.names[byServer]))
+	case s.Kind == manifest.SelectRepo:
+		return fmt.Sprintf("no skill %q in the repository%s", s.Name, suggest.Hint(s.Name, c.names[byRepo]))
+	case s.Kind != manifest.SelectAgents && !c.has(key{byPackage, s.Module}):
+		return fmt.Sprintf("no package %q%s", s.Module, suggest.Hint(s.Module, c.near("", s.Module)))
+	}
+	return fmt.Sprintf("no %q in %q%s", s.Path, s.Module, suggest.Hint(s.Path, c.near(s.Module, s.Path)))
+}
+
+// near returns the few addresses below dir that name may stand for: those that
+// end as it does, and the one reached by mending it a segment at a time.
+// Comparing it with every address would take too long in a large package.
+func (c *catalog) near(dir, name string) []string {
+	var near []string
+	for _, address := range c.endings[path.Base(name)] {
+		if rest, ok := strings.CutPrefix(address, dir+"/"); ok {
+			near = append(near, rest)
+		} else if dir == "" {
+			near = append(near, address)
+		}
+	}
+	mended := ""
+	for segment := range strings.SplitSeq(name, "/") {
+		if at := join(dir, mended); !c.keys[key{byPackage, join(at, segment)}] {
+			segment = suggest.Nearest(segment, c.children[at])
+		}
+		mended = join(mended, segment)
+	}
+	for dir == "" && len(c.children[mended]) == 1 && c.packages[mended].Module == "" {
+		mended = join(mended, c.children[mended][0]) // on to a package, from a host or an owner
+	}
+	if mended != "" {
+		near = append(near, mended)
+	}
+	return near
+}
