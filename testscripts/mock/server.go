@@ -86,9 +86,7 @@ func (s *Server) End() error {
 	defer s.mu.Unlock()
 	faults := s.run.faults
 	for _, step := range s.run.steps {
-		if !step.Try {
-			faults = append(faults, fmt.Errorf("step %s: the model was never asked for it", step))
-		}
+		faults = append(faults, fmt.Errorf("step %s: the model was never asked for it", step))
 	}
 	s.run = run{}
 	return errors.Join(faults...)

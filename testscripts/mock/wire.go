@@ -102,6 +102,9 @@ func writeChat(w http.ResponseWriter, req *request, r reply) {
 	message, stop := object{"role": "assistant", "content": r.text}, "stop"
 	if r.name != "" {
 		call := object{"index": 0, "id": r.id, "type": "function", "function": object{"name": r.name, "arguments": encode(r.input)}}
+		if text, freeForm := r.input.(string); freeForm {
+			call = object{"index": 0, "id": r.id, "type": "custom", "custom": object{"name": r.name, "input": text}}
+		}
 		message, stop = object{"role": "assistant", "content": nil, "tool_calls": []any{call}}, "tool_calls"
 	}
 	completion := func(kind string, choice object) object {

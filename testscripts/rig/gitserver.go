@@ -17,6 +17,8 @@ import (
 // URL/github.com/acme/kit is what Config makes of https://github.com/acme/kit.
 type GitServer struct {
 	*httptest.Server
+	Sent atomic.Int64 // bytes of whole answers so far
+
 	root, git string
 	log       func(line string)
 	behaviour atomic.Pointer[GitBehaviour]
@@ -105,8 +107,18 @@ func (s *GitServer) serve(w http.ResponseWriter, r *http.Request) {
 		w.(http.Flusher).Flush()
 		panic(http.ErrAbortHandler)
 	default:
-		backend.ServeHTTP(w, r)
+		backend.ServeHTTP(counter{w, &s.Sent}, r)
 	}
+}
+
+type counter struct {
+	http.ResponseWriter
+	sent *atomic.Int64
+}
+
+func (c counter) Write(p []byte) (int, error) {
+	c.sent.Add(int64(len(p)))
+	return c.ResponseWriter.Write(p)
 }
 
 // bufferBody reads a request's body and puts it back plain, since net/http/cgi refuses a chunked one.

@@ -48,7 +48,7 @@ func runTests(m *testing.M) (int, error) {
 	if root, _ := Root(); exists(filepath.Join(root, "cmd/agentpack")) {
 		programs = append(programs, "./cmd/agentpack")
 	}
-	if err := errors.Join(os.Chmod(dir, 0o755), Build(dir, programs...), linkSystem(filepath.Join(dir, "system"))); err != nil {
+	if err := errors.Join(os.Chmod(dir, 0o755), Build(dir, programs...), LinkSystem(filepath.Join(dir, "system"))); err != nil {
 		return 0, err
 	}
 	if Isolated("true").Run() != nil {

@@ -46,19 +46,19 @@ func Need(t Skipper, name string) string {
 	return path
 }
 
-// ToolPath is the value of PATH that finds what LookTool finds.
-func ToolPath() string {
+// toolPath is the value of PATH that finds what LookTool finds.
+func toolPath() string {
 	if tools := os.Getenv("AGENTPACK_TOOLS"); tools != "" {
 		return filepath.Join(tools, "bin") + ":" + os.Getenv("PATH")
 	}
 	return os.Getenv("PATH")
 }
 
-// linkSystem fills dir with links to the machine's programs, leaving out every
+// LinkSystem fills dir with links to the machine's programs, leaving out every
 // harness and agentpack, so that a scenario has only those it asks for.
-func linkSystem(dir string) error {
+func LinkSystem(dir string) error {
 	agents := []string{"agentpack", "agent", "cursor", "cursor-agent", "agy", "gemini"}
-	return linkPrograms(dir, ToolPath(), append(agents, Harnesses()...))
+	return linkPrograms(dir, toolPath(), append(agents, Harnesses()...))
 }
 
 func linkPrograms(dir, path string, except []string) error {

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func (b *bench) launch(w workload) {
+	both := b.projects(w)
+	both[0].sync().do()
+	launcher := filepath.Join(both[0].render("claude"), "bin/claude-default")
+	alone, preparing := b.job("launcher", both[0].dir, launcher), b.job("launcher with a preamble", both[0].dir, launcher)
+	write(b.path("preamble/AGENTS.md"), newProse("preamble").take(4<<10))
+	preparing.env = append(preparing.env, "AGENT_PREAMBLE_PATH="+b.path("preamble"))
+	git, path, floor := both[0].agentpack("claude"), both[1].agentpack("claude"), b.floor()
+	for _, j := range []*job{git, path, alone, preparing} {
+		// With echo as the harness, the output shows that the launch reaches it.
+		probe := *j
+		probe.env, probe.check = append(probe.env, "AGENT_CLAUDE_BIN=echo"), prints("--plugin-dir")
+		if j == preparing {
+			probe.check = prints("--append-system-prompt")
+		}
+		_, err := probe.output()
+		j.env, j.check = append(j.env, "AGENT_CLAUDE_BIN="+b.path("bin/true")), func(string) error { return err }
+	}
+	b.race(git, path, alone, preparing, floor)
+	b.within(git, floor, 5)
+	b.within(path, floor, 5)
+	b.within(alone, floor, 2)
+	b.within(preparing, floor, 6)
+}
+
+func (b *bench) hook() {
+	p := b.project("guard", workload{}, pathDependency, func(dir string) {
+		workload{}.plugin(filepath.Join(dir, "kit"))
+		write(filepath.Join(dir, "kit/hooks/hooks.json"),
+			`{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "\"${CLAUDE_PLUGIN_ROOT}\"/guard.sh"}]}]}}`)
+		write(filepath.Join(dir, "kit/guard.sh"), "#!/bin/sh\ncase $(cat) in *forbidden*) echo guarded >&2; exit 2;; esac\n")
+		must(os.Chmod(filepath.Join(dir, "kit/guard.sh"), 0o755))
+	})
+	for _, command := range []string{"allowed", "forbidden"} {
+		write(b.path(command+".json"), `{"session_id": "s", "cwd": "`+p.dir+`/project", "hook_event_name": "PreToolUse", `+
+			`"tool_name": "Bash", "tool_use_id": "t", "tool_input": {"command": "`+command+`"}}`)
+	}
+	p.agentpack("sync", "--harness", "codex").do()
+	shim, direct := p.agentpack("hook-exec", "codex", "PreToolUse"), b.job("the handler", p.dir, filepath.Join(p.dir, "project/kit/guard.sh"))
+	shim.env, shim.stdin = append(shim.env, "AGENTPACK_DIR="+p.render("codex")), b.path("forbidden.json")
+	if out, err := shim.output(); !strings.Contains(out, "guarded") {
+		must(errors.Join(errors.New("hook-exec did not run the handler"), err))
+	}
+	shim.stdin, direct.stdin = b.path("allowed.json"), b.path("allowed.json")
+	b.race(shim, direct)
+	b.within(shim, direct, 4)
+}
+
+func (b *bench) search() {
+	p := b.gitProject("manual", large, "\n[modes.manual]\nbase = \"all\"\nskills = \"man\"\n")
+	p.agentpack("sync", "--mode", "manual", "--harness", "claude").do()
+	var page string
+	must(filepath.WalkDir(p.agentpack("render", "--mode", "manual", "--harness", "claude").do(), func(path string, _ fs.DirEntry, err error) error {
+		if section, ok := strings.CutPrefix(filepath.Base(path), rareSkill+"."); ok && filepath.Base(filepath.Dir(path)) == "man"+section {
+			page = path
+		}
+		return err
+	}))
+	if page == "" {
+		must(errors.New("no manual page was rendered for " + rareSkill))
+	}
+	ours := p.agentpack("search", "--mode", "manual", rareWord)
+	man := b.job("man -K", p.dir, "man", "-M", filepath.Dir(filepath.Dir(page)), "-s", filepath.Ext(page)[1:], "-w", "-K", rareWord)
+	ours.check, man.check = prints(rareSkill), prints(rareSkill)
+	b.race(ours, man)
+	b.faster(ours, man, 1)
+}

@@ -1,0 +1,185 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A job is a command to time. It runs in dir/project with HOME=dir/home and an otherwise empty environment.
+type job struct {
+	name, dir, stdin string
+	argv, env        []string
+	before           func()                    // untimed, ahead of every run
+	check            func(output string) error // after the first run, which is not timed
+
+	value float64 // the median in milliseconds, or another quantity with its unit
+	unit  string
+	err   error
+}
+
+func (b *bench) job(name, dir string, argv ...string) *job {
+	must(os.MkdirAll(filepath.Join(dir, "project"), 0o777))
+	must(os.MkdirAll(filepath.Join(dir, "home"), 0o777))
+	argv = slices.Clone(argv)
+	if !filepath.IsAbs(argv[0]) {
+		argv[0] = b.path("bin", argv[0])
+	}
+	return &job{name: name, dir: dir, argv: argv, before: func() {}, check: func(string) error { return nil }, env: []string{
+		"PATH=" + b.path("bin"), "HOME=" + filepath.Join(dir, "home"), "LANG=C.UTF-8",
+		"GIT_CONFIG_GLOBAL=" + b.path("gitconfig"), "GIT_CONFIG_NOSYSTEM=1",
+	}}
+}
+
+// floor is the least that starting a program through a shell can cost.
+func (b *bench) floor() *job {
+	return b.job("sh -c 'exec true'", b.path("floor"), "sh", "-c", "exec true")
+}
+
+func (j *job) run(output io.Writer) (time.Duration, error) {
+	j.before()
+	cmd := exec.Command(j.argv[0], j.argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = filepath.Join(j.dir, "project"), j.env, output, output
+	in, err := os.Open(cmp.Or(j.stdin, os.DevNull))
+	must(err)
+	defer in.Close()
+	cmd.Stdin = in
+	start := time.Now()
+	err = cmd.Run()
+	return time.Since(start), err
+}
+
+// output runs the job once and checks what it did.
+func (j *job) output() (string, error) {
+	var out strings.Builder
+	_, err := j.run(&out)
+	text := strings.TrimSpace(out.String())
+	if err == nil {
+		err = j.check(text)
+	}
+	if err != nil {
+		return text, fmt.Errorf("%s: %w: %.200s", j.name, err, text[strings.LastIndex(text, "\n")+1:])
+	}
+	return text, nil
+}
+
+// do runs a step that a row cannot go on without, and returns its last line.
+func (j *job) do() string {
+	out, err := j.output()
+	must(err)
+	return out[strings.LastIndex(out, "\n")+1:]
+}
+
+func prints(want string) func(string) error {
+	return func(output string) error {
+		if !strings.Contains(output, want) {
+			return fmt.Errorf("did not print %q", want)
+		}
+		return nil
+	}
+}
+
+// race times jobs in turn, so that a change in the machine's load reaches them
+// all. Quick ones run many times in each turn.
+func (b *bench) race(jobs ...*job) {
+	times := make([][]time.Duration, len(jobs))
+	for _, j := range jobs {
+		_, j.err = j.output()
+		b.script.WriteString(j.shell(b.row))
+	}
+	for range b.runs {
+		for i, j := range jobs {
+			for start := time.Now(); j.err == nil && time.Since(start) < 100*time.Millisecond; {
+				took, err := j.run(nil)
+				if times[i] = append(times[i], took); err != nil {
+					j.err = fmt.Errorf("%s: %w", j.name, err)
+				}
+			}
+		}
+	}
+	for i, j := range jobs {
+		if j.err == nil {
+			slices.Sort(times[i])
+			j.value, j.unit = times[i][len(times[i])/2].Seconds()*1000, "ms"
+		}
+	}
+}
+
+func (j *job) shell(row string) string {
+	words := slices.Concat([]string{filepath.Join(j.dir, "project"), cmp.Or(j.stdin, os.DevNull)}, j.env, j.argv)
+	for i, word := range words {
+		words[i], _ = syntax.Quote(word, syntax.LangBash)
+	}
+	return fmt.Sprintf("# %s: %s\n(cd %s && env -i %s <%s)\n", row, j.name, words[0], strings.Join(words[2:], " "), words[1])
+}
+
+// peak measures a job's largest resident size. It asks GNU time, because on Linux
+// a child that this process starts reports at least this process's own size.
+func (b *bench) peak(j *job) *job {
+	p := *j
+	p.name, p.unit = j.name+" RSS", "MiB"
+	p.argv = append([]string{b.path("bin", "time"), "--format=%M", "--output=" + b.path("peak")}, j.argv...)
+	if _, p.err = p.output(); p.err == nil {
+		text, err := os.ReadFile(b.path("peak"))
+		must(err)
+		p.value, p.err = strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
+		p.value /= 1024
+	}
+	return &p
+}
+
+func (j *job) String() string { return fmt.Sprintf("%s %.2f %s", j.name, j.value, j.unit) }
+
+const columns = "%-15s %-46s %-34s %-15s %-14s %s\n"
+
+// noGoal is for a figure that is only reported.
+const noGoal = 0
+
+// within reports how many times the other's cost ours is.
+func (b *bench) within(ours, other *job, goal float64) {
+	ratio := ours.value / other.value
+	b.report(ours, other, fmt.Sprintf("%.2fx", ratio), fmt.Sprintf("within %gx", goal), goal, ratio <= goal)
+}
+
+// faster reports how many times our cost the other's is.
+func (b *bench) faster(ours, other *job, goal float64) {
+	ratio := other.value / ours.value
+	b.report(ours, other, fmt.Sprintf("%.1fx faster", ratio), fmt.Sprintf("%gx faster", goal), goal, ratio >= goal)
+}
+
+// under reports a quantity against a fixed limit.
+func (b *bench) under(ours *job, goal float64) {
+	b.report(ours, nil, "", fmt.Sprintf("under %g %s", goal, ours.unit), goal, ours.value < goal)
+}
+
+func (b *bench) report(ours, other *job, ratio, goalText string, goal float64, met bool) {
+	against, err := "", ours.err
+	if other != nil {
+		against, err = other.String(), cmp.Or(err, other.err)
+	}
+	verdict := "MISSED"
+	switch {
+	case err != nil:
+		b.fail(err)
+		return
+	case goal == noGoal:
+		goalText, verdict = "", ""
+	case met:
+		verdict = "met"
+	}
+	fmt.Printf(columns, b.row, ours, against, ratio, goalText, verdict)
+}
+
+func (b *bench) fail(err error) {
+	b.failed = true
+	fmt.Printf("%-15s error: %v\n", b.row, err)
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+func (b *bench) firstSync(w workload) {
+	both := b.projects(w)
+	git, path, cold := both[0].firstSync(), both[1].firstSync(), both[0].coldSync()
+	ruler, rulesync, cp := b.ruler(w, true), b.rulesync(w), both[0].copyOutput()
+	b.race(git, cp, path, ruler, rulesync, cold)
+	for _, ours := range []*job{git, path} {
+		b.faster(ours, ruler, 5)
+		b.faster(ours, rulesync, 20)
+		b.within(ours, cp, 1.5)
+	}
+	b.faster(cold, ruler, noGoal)
+}
+
+func (b *bench) unchangedSync(w workload) {
+	both := b.projects(w)
+	git, path, ruler := both[0].sync(), both[1].sync(), b.ruler(w, false)
+	one := b.gitProject("one skill", workload{name: "one", skills: 1}, "").sync()
+	b.race(git, path, ruler, one)
+	b.faster(git, ruler, 100)
+	b.faster(path, ruler, 100)
+	// The goal is no dependence on size; the margin is for noise.
+	b.within(git, one, 1.25)
+}
+
+func (b *bench) memory() {
+	for _, p := range b.projects(large) {
+		b.under(b.peak(p.firstSync()), 40)
+	}
+	b.under(b.peak(b.projects(large)[0].coldSync()), 40)
+}
+
+func (b *bench) scale() {
+	for i, p := range b.projects(tenfold) {
+		ten, one := p.firstSync(), b.projects(large)[i].firstSync()
+		b.race(ten, one)
+		b.within(ten, one, 12)
+		b.within(b.peak(ten), b.peak(one), 12)
+	}
+}
+
+// shape reports on projects for which there is no goal.
+func (b *bench) shape(projects ...project) {
+	for _, p := range projects {
+		cp, first, cold, again, floor := p.copyOutput(), p.firstSync(), p.coldSync(), p.sync(), b.floor()
+		b.race(first, cp, cold, again, floor)
+		b.within(first, cp, noGoal)
+		b.within(cold, cp, noGoal)
+		b.within(again, floor, noGoal)
+		b.under(b.peak(cold), noGoal)
+	}
+}
+
+func (b *bench) manyPackages() {
+	const count = 200
+	manifest := ""
+	for i := range count {
+		manifest += b.gitDependency(workload{name: "small", skills: 1, commands: 1, prefix: fmt.Sprintf("p%d-", i)})
+	}
+	b.shape(b.project("200 packages", workload{skills: count, commands: count}, manifest, func(string) {}))
+}
+
+func (b *bench) manyModes() {
+	modes, script := "", "set -e"
+	for i := range 20 {
+		modes += fmt.Sprintf("\n[modes.m%d]\nbase = \"all\"\ndisable = [\"package-path:%s:skills/skill-%[1]d\"]\n", i, b.publish(large))
+		script += fmt.Sprintf("; agentpack --mode m%d sync", i)
+	}
+	p := b.gitProject("20 modes", large, modes)
+	one, all, again, floor := p.firstSync(), p.firstSync(), p.sync(), b.floor()
+	all.name, all.argv = "first sync of each mode", []string{b.path("bin", "sh"), "-c", script}
+	one.name = "of one"
+	b.race(all, one, again, floor)
+	b.within(all, one, noGoal)
+	b.within(again, floor, noGoal)
+}
+
+func (b *bench) fetch() {
+	module := b.publish(monorepo)
+	p := b.project("monorepo", workload{skills: 1, sideFiles: monorepo.sideFiles}, "", func(string) {})
+	add := p.agentpack("add", module+"/skills/"+rareSkill)
+	add.check = func(string) error { return p.holds.delivered(1, p.render("claude")) }
+	clone := b.job("git clone --depth 1", b.path("clone"), "git", "clone", "--quiet", "--depth=1", "https://"+module)
+	for _, j := range []*job{add, clone} {
+		j.before = func() {
+			empty(filepath.Join(j.dir, "home"))
+			empty(filepath.Join(j.dir, "project"))
+			write(filepath.Join(j.dir, "project/agentpack.toml"), "name = \"bench\"\nversion = \"0.1.0\"\n")
+		}
+	}
+	b.race(add, clone)
+	b.within(add, clone, 1)
+	for _, j := range []*job{add, clone} {
+		b.git.Sent.Store(0)
+		j.do()
+		j.value, j.unit = float64(b.git.Sent.Load())/(1<<20), "MiB"
+	}
+	// One skill is a five-hundredth of the blobs; the rest of the margin is for trees.
+	b.within(add, clone, 0.05)
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const conversations, conversationSize = 5000, 400 << 10
+
+// history makes 2 GB of conversations, half in Claude Code's format and half in Codex's.
+func (b *bench) history() string {
+	return b.once("history", func(dir string) {
+		text, now := newProse("history"), time.Now().UTC()
+		var replies []string
+		for range 64 {
+			replies = append(replies, text.take(2<<10))
+		}
+		for i := range conversations {
+			when := now.Add(-time.Duration(i) * time.Hour)
+			c := conversation{fmt.Sprintf("%08x-0000-4000-8000-%012x", i*7919, i), fmt.Sprintf("/src/project%d", i%50), when}
+			format := c.codex
+			if i%2 == 1 {
+				format = c.claude
+			}
+			name, head, turn := format(fmt.Sprintf("Request%d %s", i, text.take(80)))
+			var content strings.Builder
+			content.WriteString(head)
+			for n := 0; content.Len() < conversationSize; n++ {
+				content.WriteString(turn(n, replies[n%len(replies)]))
+			}
+			write(filepath.Join(dir, "home", name), content.String())
+			must(os.Chtimes(filepath.Join(dir, "home", name), when, when))
+		}
+	})
+}
+
+type conversation struct {
+	id, cwd string
+	when    time.Time
+}
+
+func (c conversation) claude(prompt string) (name, head string, turn func(int, string) string) {
+	line := func(kind, message string) string {
+		return fmt.Sprintf(`{"isSidechain":false,"type":%q,"message":%s,"timestamp":%q,"cwd":%q,"sessionId":%q}`+"\n",
+			kind, message, c.when.Format(time.RFC3339), c.cwd, c.id)
+	}
+	return ".claude/projects/" + strings.ReplaceAll(c.cwd, "/", "-") + "/" + c.id + ".jsonl",
+		`{"type":"queue-operation","operation":"enqueue"}` + "\n" + line("user", fmt.Sprintf(`{"role":"user","content":%q}`, prompt)),
+		func(n int, text string) string {
+			return line("assistant", fmt.Sprintf(`{"id":"msg_%d","role":"assistant","model":"m","content":[{"type":"text","text":%q}],`+
+				`"usage":{"input_tokens":100,"output_tokens":7}}`, n, text))
+		}
+}
+
+func (c conversation) codex(prompt string) (name, head string, turn func(int, string) string) {
+	stamp := c.when.Format(time.RFC3339)
+	line := func(kind, payload string, args ...any) string {
+		return fmt.Sprintf(`{"timestamp":%q,"type":%q,"payload":%s}`+"\n", stamp, kind, fmt.Sprintf(payload, args...))
+	}
+	return ".codex/sessions/" + c.when.Format("2006/01/02/rollout-2006-01-02T15-04-05-") + c.id + ".jsonl",
+		line("session_meta", `{"id":%q,"timestamp":%q,"cwd":%q,"originator":"codex_exec","source":"exec"}`, c.id, stamp, c.cwd) +
+			line("event_msg", `{"type":"item_completed","item":{"type":"UserMessage","content":[{"type":"text","text":%q}]}}`, prompt),
+		func(n int, text string) string {
+			return line("response_item", `{"type":"message","role":"assistant","content":[{"type":"output_text","text":%q}]}`, text) +
+				line("event_msg", `{"type":"token_count","info":{"total_token_usage":{"input_tokens":%d,"output_tokens":7,"total_tokens":%d}},`+
+					`"rate_limits":{"primary":{"used_percent":42,"window_minutes":300,"resets_at":%d}}}`, 100*n, 100*n+7, c.when.Add(5*time.Hour).Unix())
+		}
+}
+
+func (b *bench) transcripts() {
+	ours := b.job("transcripts --all", b.history(), "agentpack", "transcripts", "--all")
+	head := b.job("find and head", b.history(), "find", "../home", "-name", "*.jsonl", "-exec", "head", "{}", "+")
+	for _, j := range []*job{ours, head} {
+		j.check = func(output string) error {
+			if n := strings.Count(output, "Request"); n < conversations {
+				return fmt.Errorf("listed %d of %d conversations", n, conversations)
+			}
+			return nil
+		}
+	}
+	b.race(ours, head)
+	b.within(ours, head, 2)
+	b.under(b.peak(ours), 60)
+}
+
+func (b *bench) usage() {
+	ours, floor := b.job("usage", b.history(), "agentpack", "usage"), b.floor()
+	ours.check = prints("42%")
+	b.race(ours, floor)
+	b.within(ours, floor, 5)
+}
