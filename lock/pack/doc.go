@@ -13,6 +13,8 @@ type Doc struct {
 	Clean bool
 	// Title is the frontmatter's name, which may differ from the item's.
 	Title string
+	// Description is the frontmatter's, or else the body's first line.
+	Description string
 
 	// Tools is an agent's `tools`, or a skill's or command's `allowed-tools`, in
 	// Claude Code's names ("Read", "Bash(gh pr:*)") where it has one. nil means
@@ -30,6 +32,28 @@ type Doc struct {
 	Inline   []string // the !`commands` that run when it is expanded
 	Refs     []string // the "../" paths that the body names, cleaned, relative to the file
 	UsesRoot bool     // the body names one of RootVars or SkillVars
+
+	garbled bool // it has bytes that are not UTF-8
+}
+
+// Get returns the value of a frontmatter key.
+func (d *Doc) Get(key string) (any, bool) {
+	for _, field := range d.Fields {
+		if field.Key == key {
+			return field.Value, true
+		}
+	}
+	return nil, false
+}
+
+// Body reads the text after the frontmatter, with no BOM and with LF line ends.
+func (d *Doc) Body() (string, error) {
+	data, err := d.File.Read()
+	if err != nil {
+		return "", err
+	}
+	_, body, err := cutFrontmatter([]byte(Text(data)))
+	return string(body), err
 }
 
 // A Field is one frontmatter key. Value is a string, bool, number, []any or

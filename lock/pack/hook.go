@@ -51,6 +51,9 @@ type Hook struct {
 	Event   string `json:"event"`
 	Matcher string `json:"matcher,omitempty"` // "" matches everything
 	If      string `json:"if,omitempty"`      // a permission rule, such as Bash(git *)
+	// CommandMatcher is an unanchored regular expression that a shell command's
+	// text must match. Only Cursor's shell events have one.
+	CommandMatcher string `json:"command_matcher,omitempty"`
 
 	Type    HandlerType       `json:"type"`
 	Command string            `json:"command,omitempty"` // for sh -c, or a program if Args is set

@@ -1,0 +1,202 @@
+package pack
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"agentpack/nix/store"
+)
+
+// defaultPaths returns where a kind lies when no manifest says so.
+func defaultPaths(kind Kind) []string {
+	switch kind {
+	case Skill:
+		return []string{"skills"}
+	case Command:
+		return []string{"commands", "prompts"}
+	case Agent:
+		return []string{"agents"}
+	case Rule:
+		return []string{"rules", "instructions"}
+	case HookDef:
+		return []string{"hooks/hooks.json", "hooks.json"}
+	case MCP:
+		return []string{".mcp.json", "mcp.json"}
+	}
+	return []string{".lsp.json", "lsp.json"}
+}
+
+// findDefault reads a kind from its usual places below dir, and reports
+// whether any of them exists.
+func (r *reader) findDefault(kind Kind, dir string, plugin *Plugin) (exists bool) {
+	for i, base := range defaultPaths(kind) {
+		name := join(dir, base)
+		switch node := r.Tree.Get(name); {
+		case kind == HookDef && exists: // the same hooks for another harness
+		case isConfig(kind) && node.IsFile():
+			r.addConfigFile(kind, name, plugin)
+			exists = true
+		case isConfig(kind) || !node.IsDir():
+		case i == 0:
+			r.addDocs(kind, name, plugin, false)
+			exists = true
+		default: // Copilot's directories have everyday names, so only its suffixes count there.
+			r.walkDocs(name, "", func(file, rel string) {
+				if _, marked := cutSuffix(path.Base(file)); marked == kind {
+					r.addDoc(kind, file, rel, plugin, false)
+				}
+			})
+		}
+	}
+	return exists
+}
+
+func isConfig(kind Kind) bool { return kind == HookDef || kind == MCP || kind == LSP }
+
+// addDocs adds the skill or document at name, or all those below it.
+func (r *reader) addDocs(kind Kind, name string, plugin *Plugin, listed bool) {
+	node := r.Tree.Get(name)
+	switch {
+	case kind == Skill && node.IsFile() && strings.EqualFold(path.Base(name), "SKILL.md"):
+		dir, _ := below(name, "..")
+		r.addSkill(dir, plugin, listed)
+	case node.IsFile():
+		r.addDoc(kind, name, path.Base(name), plugin, listed)
+	case kind == Skill:
+		r.addSkills(name, node, plugin, listed, true)
+	default:
+		r.walkDocs(name, "", func(file, rel string) { r.addDoc(kind, file, rel, plugin, listed) })
+	}
+}
+
+// addSkills descends through grouping directories, and stops at each SKILL.md.
+// Only at the top is any other Markdown file a skill.
+func (r *reader) addSkills(dir string, node *store.Node, plugin *Plugin, listed, top bool) {
+	if skillFile(node) != "" {
+		r.addSkill(dir, plugin, listed)
+		if !top || path.Base(dir) != "skills" { // a SKILL.md among the skills must not hide them
+			return
+		}
+	}
+	for name, child := range node.Children() {
+		switch {
+		case child.IsDir() && (skillFile(child) != "" || !isAside(name) && !slices.Contains(harnessDirs(), name)):
+			r.addSkills(join(dir, name), child, plugin, listed, false)
+		case top && path.Base(dir) == "skills" && child.IsFile() && isDocument(name):
+			r.addDoc(Skill, join(dir, name), name, plugin, listed)
+		}
+	}
+}
+
+// skillFile returns the name of dir's SKILL.md, or "". Authors on a
+// case-insensitive disk do not notice another spelling.
+func skillFile(dir *store.Node) string {
+	for _, name := range [...]string{"SKILL.md", "skill.md", "Skill.md", "SKILL.MD"} {
+		if n := dir.Get(name); n != nil && !n.IsDir() {
+			return name
+		}
+	}
+	return ""
+}
+
+func (r *reader) addSkill(dir string, plugin *Plugin, listed bool) {
+	if spelling := join(dir, skillFile(r.Tree.Get(dir))); path.Base(spelling) != "SKILL.md" {
+		tree := store.Edit(r.Tree)
+		tree.Put(join(dir, "SKILL.md"), r.Tree.Get(spelling))
+		tree.Remove(spelling)
+		r.Tree = tree.Root()
+	}
+	name := path.Base(dir)
+	if dir == "" || name == "skills" || name == "skill" {
+		if name = r.name(); plugin != nil {
+			name = plugin.Name
+		}
+	}
+	r.add(&Item{Kind: Skill, Name: Slug(name), Path: dir, Plugin: plugin}, listed)
+}
+
+// addDoc adds a file that lies at rel below its kind's directory.
+func (r *reader) addDoc(kind Kind, file, rel string, plugin *Plugin, listed bool) {
+	if kind != Rule {
+		rel = path.Base(rel)
+	}
+	name, _ := cutSuffix(rel)
+	if kind == Rule {
+		name = strings.TrimSuffix(name, "/RULE") // Cursor's folder form
+	}
+	r.add(&Item{Kind: kind, Name: Slug(name), Path: file, Plugin: plugin}, listed)
+}
+
+// add makes one item of each path, however many plugins reach it.
+func (r *reader) add(it *Item, listed bool) {
+	key := claim{it.Kind, it.Path}
+	if first := r.claimed[key]; first != nil {
+		if listed && !r.listed[first] {
+			first.Plugin, r.listed[first] = it.Plugin, true
+		}
+		return
+	}
+	it.Package, r.claimed[key], r.Items = r.Package, it, append(r.Items, it)
+	if listed {
+		r.listed[it] = true
+	}
+}
+
+// walkDocs visits the documents at any depth below dir. What lies in a skill
+// belongs to the skill.
+func (r *reader) walkDocs(dir, prefix string, visit func(file, rel string)) {
+	for name, child := range r.Tree.Get(dir).Children() {
+		switch {
+		case child.IsFile() && isDocument(name):
+			visit(join(dir, name), prefix+name)
+		case child.IsDir() && name[0] != '.' && name != "node_modules" && name != "references" && skillFile(child) == "":
+			r.walkDocs(join(dir, name), prefix+name+"/", visit)
+		}
+	}
+}
+
+// findBareDocs reads a package that is itself a folder of documents. Their
+// kind is told by their suffix, or else by what the folder is called.
+func (r *reader) findBareDocs() {
+	var folder Kind
+	for _, kind := range []Kind{Skill, Command, Agent, Rule} {
+		if slices.Contains(defaultPaths(kind), r.name()) {
+			folder = kind
+		}
+	}
+	r.walkDocs("", "", func(file, rel string) {
+		top, _, nested := strings.Cut(rel, "/")
+		if _, kind := cutSuffix(rel); kind != "" && !isAside(top) {
+			r.addDoc(kind, file, rel, nil, false)
+		} else if kind == "" && folder != "" && (folder != Skill || !nested) {
+			r.addDoc(folder, file, rel, nil, false)
+		}
+	})
+}
+
+// cutSuffix removes a document's suffix, and returns the kind that it marks, if any.
+func cutSuffix(name string) (string, Kind) {
+	for _, s := range [...]struct {
+		suffix string
+		kind   Kind
+	}{{".agent.md", Agent}, {".chatmode.md", Agent}, {".prompt.md", Command}, {".instructions.md", Rule}, {".mdc", Rule}, {".md", ""}, {".markdown", ""}} {
+		if at := len(name) - len(s.suffix); at > 0 && strings.EqualFold(name[at:], s.suffix) {
+			return name[:at], s.kind
+		}
+	}
+	return name, ""
+}
+
+// isDocument reports whether a file's name is that of an item, and not of
+// something written for the repository's readers.
+func isDocument(name string) bool {
+	stem, _ := cutSuffix(name)
+	if stem == name || name[0] == '.' {
+		return false
+	}
+	word := stem[:strings.IndexAny(stem+".", ".-_")]
+	return !strings.EqualFold(strings.Split(stem, ".")[0], "README") && !slices.Contains([]string{
+		"README", "LICENSE", "LICENCE", "NOTICE", "CHANGELOG", "CONTRIBUTING", "AGENTS", "CLAUDE", "GEMINI", "INDEX", "SKILL", "TEMPLATE",
+	}, word) && stem != "CODE_OF_CONDUCT"
+}

@@ -1,0 +1,174 @@
+package pack
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"agentpack/nix/store"
+)
+
+// catalogueFiles returns where a marketplace lists its plugins, best first.
+func catalogueFiles() []string {
+	return []string{
+		".claude-plugin/marketplace.json", ".cursor-plugin/marketplace.json",
+		".agents/plugins/marketplace.json", ".github/plugin/marketplace.json",
+	}
+}
+
+// A Marketplace is a catalogue of plugins.
+type Marketplace struct {
+	Name    string
+	Path    string // of the catalogue file
+	Entries []*Entry
+	renames object
+}
+
+// An Entry is one plugin of a marketplace: local if Git and Unsupported are empty.
+type Entry struct {
+	Name string
+	// Dir is the plugin's directory, relative to the marketplace's root or to
+	// the root of Git; "" for the root itself.
+	Dir    string
+	Git    string // a clone URL
+	Ref    string // a branch or tag; Commit beats it
+	Commit string
+	// Unsupported says why the plugin cannot be fetched.
+	Unsupported string
+
+	// JSON is the entry as Source.Entry wants it: compact, with sorted keys,
+	// and without what only concerns the catalogue.
+	JSON string
+	// IsManifest says that the plugin is read rightly only with JSON as its
+	// Source.Entry.
+	IsManifest bool
+}
+
+// Local reports whether the plugin lies in the marketplace's own tree.
+func (e *Entry) Local() bool { return e.Git == "" && e.Unsupported == "" }
+
+// Find returns the entry that has, or once had, the given name, or nil.
+func (m *Marketplace) Find(name string) *Entry {
+	for range len(m.renames) + 1 {
+		if i := slices.IndexFunc(m.Entries, func(e *Entry) bool { return e.Name == name }); i >= 0 {
+			return m.Entries[i]
+		}
+		if name = m.renames.text(name); name == "" {
+			break
+		}
+	}
+	return nil
+}
+
+// IsPackageRoot reports whether dir is marked as a package, by a SKILL.md, a
+// plugin manifest, a marketplace or an agentpack.toml. It reads no file.
+func IsPackageRoot(dir *store.Node) bool {
+	return skillFile(dir) != "" || len(present(dir, slices.Concat(manifestFiles(), catalogueFiles(), []string{"agentpack.toml"})...)) > 0
+}
+
+// present returns those of names that are files, or links, below dir.
+func present(dir *store.Node, names ...string) (found []string) {
+	for _, name := range names {
+		if n := dir.Get(name); n != nil && !n.IsDir() {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+// ReadMarketplace reads the catalogue in root, and no other file. It returns
+// nil if there is none.
+func ReadMarketplace(root *store.Node) (*Marketplace, error) {
+	for _, name := range catalogueFiles() {
+		target, err := follow(root, name)
+		if err != nil || !root.Get(target).IsFile() {
+			continue
+		}
+		raw, err := readJSON(root.Get(target))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		file := asObject(raw)
+		m := &Marketplace{Name: file.text("name"), Path: name, renames: asObject(file["renames"])}
+		for i, raw := range asList(file["plugins"]) {
+			e := readEntry(asObject(raw), root, asObject(file["metadata"]).text("pluginRoot"))
+			if e.Name == "" {
+				e.Name, e.Unsupported = fmt.Sprintf("entry-%d", i+1), `it has no "name"`
+			}
+			m.Entries = append(m.Entries, e)
+		}
+		return m, nil
+	}
+	return nil, nil
+}
+
+func readEntry(entry object, root *store.Node, pluginRoot string) *Entry {
+	e := &Entry{Name: entry.text("name")}
+	source := asObject(entry["source"])
+	kind, dir, url := cmp.Or(source.text("source"), source.text("type")), source.text("path"), source.text("url")
+	if text := entry.text("source"); strings.Contains(text, "://") || strings.HasPrefix(text, "git@") {
+		kind, url = "url", text
+	} else if text != "" {
+		kind, dir = "local", text
+	}
+	switch kind {
+	case "local":
+	case "github", "url", "git", "git-subdir":
+		if url = cmp.Or(source.text("repo"), url); url == "." || strings.HasPrefix(url, "./") {
+			dir = "./" + path.Join(url, dir)
+			break
+		}
+		if strings.Count(url, "/") == 1 && !strings.Contains(url, ":") {
+			url = "https://github.com/" + strings.TrimSuffix(url, ".git") + ".git"
+		}
+		e.Git, e.Ref, e.Commit = url, source.text("ref"), strings.ToLower(source.text("sha"))
+		if url == "" {
+			e.Unsupported = "its source names no repository"
+		}
+	case "":
+		e.Unsupported = `it has no "source"`
+	default:
+		e.Unsupported = fmt.Sprintf("its source is of type %q, and only directories and git repositories can be locked", kind)
+	}
+	var inside bool
+	if e.Dir, inside = below("", dir); !inside {
+		e.Unsupported = fmt.Sprintf("its path %q leaves the repository", dir)
+	}
+	// Some catalogues set pluginRoot and still spell out whole paths.
+	if rooted, ok := below("", path.Join(pluginRoot, e.Dir)); ok && e.Local() &&
+		(root.Get(e.Dir) == nil || root.Get(rooted) != nil && !strings.HasPrefix(dir, ".")) {
+		e.Dir = rooted
+	}
+
+	kept := map[string]any{}
+	for _, key := range slices.Concat([]string{"name", "description", "version", "strict", "userConfig"}, componentKeys(), foreignKeys()) {
+		var value any
+		d := json.NewDecoder(bytes.NewReader(entry[key]))
+		if d.UseNumber(); d.Decode(&value) == nil {
+			kept[key] = value
+		}
+	}
+	text, _ := json.Marshal(kept) // decoded JSON always encodes
+	e.JSON = string(text)
+	e.IsManifest = entry.has(componentKeys()...) || entry.text("strict") == "false" ||
+		e.Local() && (e.Dir == "" || len(present(root.Get(e.Dir), manifestFiles()...)) == 0)
+	return e
+}
+
+// below joins a path that an author wrote to dir, and reports whether it stays
+// inside the package. The root is "".
+func below(dir, name string) (string, bool) {
+	name = strings.ReplaceAll(name, `\`, "/")
+	joined := path.Join(".", dir, name)
+	if path.IsAbs(name) || joined == ".." || strings.HasPrefix(joined, "../") {
+		return "", false
+	}
+	if joined == "." {
+		joined = ""
+	}
+	return joined, true
+}

@@ -1,0 +1,281 @@
+package pack
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+)
+
+// manifestFiles returns where a plugin describes itself, best first.
+func manifestFiles() []string {
+	return []string{
+		".claude-plugin/plugin.json", ".cursor-plugin/plugin.json", ".codex-plugin/plugin.json",
+		".github/plugin/plugin.json", ".plugin/plugin.json", "plugin.json",
+	}
+}
+
+// componentKeys returns a manifest's key for each of Kinds.
+func componentKeys() []string {
+	return []string{"skills", "commands", "agents", "rules", "hooks", "mcpServers", "lspServers"}
+}
+
+// foreignKeys returns the keys of a manifest that make Claude Code run or
+// apply something that is no item.
+func foreignKeys() []string {
+	return []string{"monitors", "settings", "outputStyles", "channels", "experimental"}
+}
+
+// A manifest is a plugin.json or a marketplace entry.
+type manifest struct {
+	object
+	path  string
+	entry bool
+	// shared says that its paths may mean the root of the repository.
+	shared bool
+}
+
+// isPlugin reports whether dir has a plugin manifest. Many programs have a
+// plugin.json, so one outside a vendor's directory must not claim another schema.
+func (r *reader) isPlugin(dir string) bool {
+	files := present(r.Tree.Get(dir), manifestFiles()...)
+	if !slices.Equal(files, []string{"plugin.json"}) {
+		return len(files) > 0
+	}
+	raw, err := readJSON(r.Tree.Get(join(dir, "plugin.json")))
+	file := asObject(raw)
+	return err != nil || file.has("name") && !file.has("id", "main")
+}
+
+func (r *reader) readManifests(dir, entry string) (manifests []manifest) {
+	if entry != "" {
+		// An entry's items lie where the plugin's own manifest would.
+		manifests = append(manifests, manifest{object: asObject([]byte(entry)), path: join(dir, manifestFiles()[0]), entry: true})
+	}
+	for _, name := range present(r.Tree.Get(dir), manifestFiles()...) {
+		m := manifest{path: join(dir, name)}
+		raw, err := readJSON(r.Tree.Get(m.path))
+		if err != nil {
+			r.problem(m.path, "%v", err)
+			continue
+		}
+		m.object = asObject(raw)
+		for _, extension := range members(m.object["extensions"]) {
+			details := asObject(extension.value)
+			for _, key := range componentKeys() {
+				if details.has(key) && !m.has(key) {
+					m.object[key], m.shared = details[key], true
+				}
+			}
+		}
+		manifests = append(manifests, m)
+	}
+	return manifests
+}
+
+// findPlugin reads the plugin in dir, with the marketplace entry that leads to it, if any.
+func (r *reader) findPlugin(dir, entry string) {
+	manifests := r.readManifests(dir, entry)
+	p := &Plugin{Dir: dir}
+	// Claude Code prefixes a plugin's items with the name in its own manifest.
+	// Entries that share a directory can only be told apart by theirs.
+	own := manifests
+	if entry != "" && !manifests[0].has(componentKeys()...) {
+		own = append(slices.Clone(manifests[1:]), manifests[0])
+	}
+	for _, m := range own {
+		p.Name, p.Version = cmp.Or(p.Name, m.text("name")), cmp.Or(p.Version, m.text("version"))
+		p.Description = cmp.Or(p.Description, m.text("description"))
+	}
+	if p.Name == "" && dir != "" {
+		p.Name = path.Base(dir)
+	}
+	p.Name = Slug(cmp.Or(p.Name, r.name()))
+	r.plugins = append(r.plugins, p)
+	r.declare(p, manifests)
+	first := len(r.Items)
+	for i, kind := range Kinds() {
+		r.findComponent(p, kind, componentKeys()[i], manifests)
+	}
+	applyOptions(r.Items[first:], manifests)
+}
+
+// findComponent reads one kind. The first manifest that leads to any decides,
+// so that a plugin written for three harnesses is not read three times.
+func (r *reader) findComponent(p *Plugin, kind Kind, key string, manifests []manifest) {
+	if len(manifests) > 0 && manifests[0].entry {
+		entry := manifests[0]
+		if manifests = manifests[1:]; entry.has(key) {
+			// An entry's list of documents is exact. Its hooks and servers add to the plugin's.
+			if r.addDeclared(p, kind, entry, key); !isConfig(kind) || isEmpty(entry.object[key]) {
+				return
+			}
+		}
+	}
+	if len(manifests) == 0 {
+		manifests = []manifest{{}}
+	}
+	for _, m := range manifests {
+		if m.has(key) && isEmpty(m.object[key]) && !(kind == Skill && m.isClaudes()) {
+			return // authors write {} to keep the default file from loading
+		}
+		// In Claude Code, declared skills, hooks and servers add to the default ones. All else replaces them.
+		adds := m.isClaudes() && (kind == Skill || isConfig(kind))
+		found := m.has(key) && r.addDeclared(p, kind, m, key)
+		if (adds || !found) && r.findDefault(kind, p.Dir, p) || found {
+			return
+		}
+	}
+	if kind == Skill && skillFile(r.Tree.Get(p.Dir)) != "" {
+		r.addSkill(p.Dir, p, false)
+	} else if kind == Skill && p.Dir != "" && !slices.ContainsFunc(manifests, func(m manifest) bool { return m.path != "" }) {
+		// An entry may point at a bare folder of skills.
+		for name, child := range r.Tree.Get(p.Dir).Children() {
+			if skillFile(child) != "" {
+				r.addSkill(join(p.Dir, name), p, false)
+			}
+		}
+	}
+}
+
+func (m manifest) isClaudes() bool { return strings.HasSuffix(m.path, manifestFiles()[0]) }
+
+func isEmpty(raw json.RawMessage) bool {
+	return (raw[0] == '{' || raw[0] == '[') && strings.TrimSpace(string(raw[1:len(raw)-1])) == ""
+}
+
+// addDeclared reads what a manifest's key holds: a path, a definition, or a
+// list of them. It reports whether any of it exists.
+func (r *reader) addDeclared(p *Plugin, kind Kind, m manifest, key string) (found bool) {
+	for _, raw := range asList(m.object[key]) {
+		if written, ok := asText(raw); ok {
+			found = r.addPath(p, kind, m, written) || found
+		} else if isConfig(kind) {
+			r.addConfig(kind, m.path, raw, p)
+			found = true
+		} else {
+			found = r.addNamedDocs(p, kind, m, raw) || found
+		}
+	}
+	return found
+}
+
+func (r *reader) addPath(p *Plugin, kind Kind, m manifest, written string) bool {
+	rel := written
+	for _, name := range RootVars() {
+		rel = strings.Replace(rel, "${"+name+"}", ".", 1)
+	}
+	lost := func(reason string) bool {
+		name, _ := cutSuffix(path.Base(written))
+		r.Problems = append(r.Problems, Problem{Path: m.path, Kind: kind, Name: Slug(name), Reason: "its path " + written + " " + reason})
+		return false
+	}
+	name, inside := below(p.Dir, rel)
+	if !inside {
+		return lost("leaves the package")
+	}
+	names := r.expand(name, kind)
+	if len(names) == 0 {
+		if local, _ := below("", rel); slices.Contains(defaultPaths(kind), local) || m.shared && len(r.expand(local, kind)) > 0 {
+			return false // a default that is not used, or an item of the repository around the plugin
+		} else if m.shared {
+			return lost("is not in the plugin; add it from the root of its repository")
+		}
+		return lost("does not exist")
+	}
+	// An item must lie in its plugin's tree, so what a plugin borrows stays loose.
+	owner := p
+	if !within(name, p.Dir) {
+		owner = nil
+	}
+	for _, name := range names {
+		if !isConfig(kind) {
+			r.addDocs(kind, name, owner, true)
+			continue
+		}
+		if r.Tree.Get(name).IsDir() {
+			name = join(name, path.Base(defaultPaths(kind)[0]))
+		}
+		if !r.Tree.Get(name).IsFile() || path.Ext(name) == ".mcpb" || path.Ext(name) == ".dxt" {
+			return lost("is not a JSON file")
+		}
+		r.addConfigFile(kind, name, p)
+		if within(name, p.Dir) {
+			p.declares(strings.TrimPrefix(name[len(p.Dir):], "/"))
+		}
+	}
+	return true
+}
+
+// expand returns the existing paths that a declared path stands for.
+func (r *reader) expand(name string, kind Kind) (names []string) {
+	if r.Tree.Get(name) != nil {
+		return []string{name}
+	}
+	// Copilot's manifests leave ".agent" out of an agent's file name.
+	if long := strings.TrimSuffix(name, ".md") + ".agent.md"; kind == Agent && r.Tree.Get(long) != nil {
+		return []string{long}
+	}
+	dir, pattern := path.Split(name)
+	for base, child := range r.Tree.Get(strings.TrimSuffix(dir, "/")).Children() {
+		if ok, _ := path.Match(pattern, base); ok && (child.IsDir() || isDocument(base)) {
+			names = append(names, dir+base)
+		}
+	}
+	return names
+}
+
+// addNamedDocs reads Claude Code's other form of `commands`, an object whose
+// members have a "source".
+func (r *reader) addNamedDocs(p *Plugin, kind Kind, m manifest, raw json.RawMessage) (found bool) {
+	if o := asObject(raw); cmp.Or(o.text("path"), o.text("source")) != "" {
+		return r.addPath(p, kind, m, cmp.Or(o.text("path"), o.text("source")))
+	}
+	for _, named := range members(raw) {
+		source, first := asObject(named.value).text("source"), len(r.Items)
+		if source == "" {
+			r.Problems = append(r.Problems, Problem{m.path, kind, Slug(named.key), `it has no "source"; move its text to a Markdown file`})
+			continue
+		}
+		if found = r.addPath(p, kind, m, source) || found; len(r.Items) == first+1 {
+			r.Items[first].Name = Slug(named.key)
+		}
+	}
+	return found
+}
+
+// declare lists the files that a harness would load by itself, and reports
+// those that hold no items.
+func (r *reader) declare(p *Plugin, manifests []manifest) {
+	dir := r.Tree.Get(p.Dir)
+	p.declares(present(dir, slices.Concat(manifestFiles(), catalogueFiles(), defaultPaths(HookDef), defaultPaths(MCP), defaultPaths(LSP))...)...)
+	const reason = "%s left out, because Claude Code would run or apply them outside any mode"
+	for _, foreign := range [][2]string{{"monitors/monitors.json", "monitors"}, {"settings.json", "settings"}} {
+		if dir.Get(foreign[0]).IsFile() {
+			p.declares(foreign[0])
+			r.problem(join(p.Dir, foreign[0]), reason, "the plugin's "+foreign[1]+" are")
+		}
+	}
+	if styles := dir.Get("output-styles"); styles.IsDir() {
+		for name, node := range styles.All() {
+			if node.IsFile() {
+				p.declares("output-styles/" + name)
+			}
+		}
+		r.problem(join(p.Dir, "output-styles"), reason, "the plugin's output styles are")
+	}
+	for _, m := range manifests {
+		for _, key := range foreignKeys() {
+			if m.has(key) && m.isClaudes() && !isEmpty(m.object[key]) {
+				r.problem(m.path, reason, `the entries under "`+key+`" are`)
+			}
+		}
+	}
+}
+
+func (p *Plugin) declares(names ...string) {
+	p.Declarations = append(p.Declarations, names...)
+	slices.Sort(p.Declarations)
+	p.Declarations = slices.Compact(p.Declarations)
+}

@@ -1,0 +1,193 @@
+package pack
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"agentpack/nix/store"
+)
+
+// ReadDoc reads a Markdown file.
+func ReadDoc(file *store.Node) (*Doc, error) { return readDoc(file, Agent, new([]byte)) }
+
+// readDoc reads file through buffer, which it grows, and keeps no part of it.
+func readDoc(file *store.Node, kind Kind, buffer *[]byte) (*Doc, error) {
+	r, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	*buffer = slices.Grow((*buffer)[:0], int(file.Size))
+	data := (*buffer)[:file.Size]
+	if _, err := io.ReadFull(r, data); err != nil {
+		return nil, err
+	}
+
+	d := &Doc{File: file}
+	untouched := utf8.Valid(data) && !bytes.HasPrefix(data, []byte("\ufeff")) && bytes.IndexByte(data, '\r') < 0
+	if !untouched {
+		text := Text(data)
+		d.garbled, data = garbled(data, text), []byte(text)
+	}
+	if bytes.IndexByte(data[:min(len(data), 16)], 0) >= 0 {
+		return nil, errors.New("it is not text; save it as UTF-8")
+	}
+	front, body, err := cutFrontmatter(data)
+	if err != nil {
+		return nil, err
+	}
+	var strict bool
+	d.Fields, strict = readFields(string(front))
+	d.interpret(kind)
+	d.Clean = untouched && strict && d.Description != "" && bytes.HasPrefix(data, []byte("---\n"))
+	if d.Description == "" {
+		d.Description = firstLine(body)
+	}
+	d.Inline, d.Refs, d.UsesRoot = inlineCommands(body), parentPaths(body), usesRoot(body)
+	return d, nil
+}
+
+func (d *Doc) interpret(kind Kind) {
+	d.Title, d.Description = d.text("name"), d.text("description")
+	d.Color, d.Hint = d.text("color"), d.text("argument-hint")
+	if d.Model = d.text("model"); strings.EqualFold(d.Model, "inherit") {
+		d.Model = ""
+	}
+	d.Manual = d.flag("disable-model-invocation")
+	d.Always = d.flag("alwaysApply") || d.text("trigger") == "always_on"
+	for _, key := range []string{"globs", "paths", "applyTo"} {
+		value, _ := d.Get(key)
+		d.Globs = append(d.Globs, splitList(value, ",\n")...)
+	}
+	d.readTools(kind)
+}
+
+// text returns a scalar as text, or the first of a list.
+func (d *Doc) text(key string) string {
+	value, _ := d.Get(key)
+	if list, ok := value.([]any); ok && len(list) > 0 {
+		value = list[0]
+	}
+	switch value := value.(type) {
+	case string:
+		return strings.TrimSpace(value)
+	case bool, int, float64:
+		return fmt.Sprint(value)
+	}
+	return ""
+}
+
+func (d *Doc) flag(key string) bool { return isTrue(d.text(key)) }
+
+func isTrue(text string) bool {
+	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(text))
+}
+
+// splitList reads a list, or text that holds one. A separator does not count
+// inside (), {} or [].
+func splitList(value any, separators string) []string {
+	var items []string
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			items = append(items, splitList(item, strings.ReplaceAll(separators, " ", ""))...)
+		}
+	case string:
+		if value = strings.TrimSpace(value); strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") {
+			value = value[1 : len(value)-1]
+		}
+		from, depth := 0, 0
+		for i := range len(value) + 1 {
+			switch {
+			case i == len(value) || depth <= 0 && strings.IndexByte(separators, value[i]) >= 0:
+				if item := unquote(strings.TrimSpace(value[from:i])); item != "" {
+					items = append(items, item)
+				}
+				from = i + 1
+			case strings.IndexByte("({[", value[i]) >= 0:
+				depth++
+			case strings.IndexByte(")}]", value[i]) >= 0:
+				depth--
+			}
+		}
+	}
+	return items
+}
+
+// firstLine returns the first heading or line that says something.
+func firstLine(body []byte) string {
+	comment := false
+	for line := range bytes.Lines(body) {
+		line = bytes.TrimSpace(line)
+		if comment = comment || bytes.HasPrefix(line, []byte("<!--")); comment {
+			comment = !bytes.Contains(line, []byte("-->"))
+		} else if text := bytes.TrimLeft(line, "#>-= \t"); len(text) > 0 && !bytes.HasPrefix(text, []byte("```")) {
+			return summary(string(text))
+		}
+	}
+	return ""
+}
+
+// inlineCommands finds what Claude Code runs while it expands a prompt: !`cmd`
+// at the start of a word, and a block fenced with ```!.
+func inlineCommands(body []byte) (commands []string) {
+	for at := 0; ; {
+		i := bytes.IndexByte(body[at:], '!')
+		if i < 0 {
+			return commands
+		}
+		before, after := body[:at+i], body[at+i+1:]
+		at += i + 1
+		var command []byte
+		var closed bool
+		if last, size := utf8.DecodeLastRune(before); bytes.HasSuffix(before, []byte("```")) {
+			command, _, closed = bytes.Cut(after, []byte("```"))
+		} else if bytes.HasPrefix(after, []byte("`")) && (size == 0 || last == '\ufeff' || strings.TrimSpace(string(last)) == "") {
+			command, _, closed = bytes.Cut(after[1:], []byte("`"))
+		}
+		if command = bytes.TrimSpace(command); closed && len(command) > 0 {
+			commands = append(commands, string(command))
+		}
+	}
+}
+
+// parentPaths finds the paths that lead out of the file's directory.
+func parentPaths(body []byte) (paths []string) {
+	var seen map[string]bool
+	for at := 0; ; {
+		i := bytes.Index(body[at:], []byte("../"))
+		if i < 0 {
+			return paths
+		}
+		before, rest := body[:at+i], body[at+i:]
+		end := bytes.IndexAny(rest, " \t\n\"'`()[]<>{},;:#*|\\")
+		if end < 0 {
+			end = len(rest)
+		}
+		at += i + end
+		// In "x/../y" and ".../y" the dots start no path, unless x is the skill's own directory.
+		if last, _ := utf8.DecodeLastRune(before); last == '.' || last == '/' && !slices.ContainsFunc(append(SkillVars(), "."),
+			func(own string) bool { return bytes.HasSuffix(before, []byte(own+"/")) }) {
+			continue
+		}
+		name := path.Clean(strings.TrimRight(string(rest[:end]), ".!?"))
+		if strings.HasPrefix(name, "../") && path.Base(name) != ".." && !seen[name] {
+			if seen == nil {
+				seen = map[string]bool{}
+			}
+			seen[name], paths = true, append(paths, name)
+		}
+	}
+}
+
+func usesRoot(body []byte) bool {
+	// Every one of RootVars ends in PLUGIN_ROOT.
+	return cmp.Or(bytes.Contains(body, []byte("PLUGIN_ROOT")), bytes.Contains(body, []byte("CLAUDE_SKILL_DIR")), bytes.Contains(body, []byte("{baseDir}")))
+}

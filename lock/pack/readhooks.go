@@ -1,0 +1,165 @@
+package pack
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// ReadHooks reads a hooks file of Claude Code, Cursor or Copilot. The error is
+// for a file that is no JSON object; a hook that cannot work is a Problem,
+// whose Path is left to the caller.
+func ReadHooks(data []byte) ([]*Hook, []Problem, error) {
+	raw, err := parseJSON(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	hooks, problems := readHooks(raw)
+	return hooks, problems, nil
+}
+
+// A declaration is one handler as its file has it.
+type declaration struct {
+	event   string
+	matcher json.RawMessage // of its group
+	handler object          // nil if it is no object
+	grouped bool
+}
+
+// readHooks reads {"hooks": EVENTS} or bare EVENTS.
+func readHooks(raw json.RawMessage) (hooks []*Hook, problems []Problem) {
+	file := asObject(raw)
+	if file.has("modules") {
+		problems = append(problems, Problem{Reason: `its "modules" are code that runs inside Claude Code, and are left out`})
+	}
+	wrapped := file.has("hooks")
+	if wrapped {
+		raw = file["hooks"]
+	}
+	if asObject(raw) == nil && string(raw) != "[]" {
+		return nil, append(problems, Problem{Kind: HookDef, Name: "hooks", Reason: `"hooks" must be an object that maps events to handlers`})
+	}
+	var all []declaration
+	for _, event := range members(raw) {
+		// Without the wrapper the file may be any settings file.
+		if _, _, known := claudeEvent(event.key); !wrapped && !known && !isHookList(event.value) || isComment(event.key) {
+			continue
+		}
+		for _, entry := range asList(event.value) {
+			group := asObject(entry)
+			if !group.has("hooks") {
+				all = append(all, declaration{event: event.key, handler: group})
+			}
+			for _, handler := range asList(group["hooks"]) {
+				all = append(all, declaration{event.key, group["matcher"], asObject(handler), true})
+			}
+		}
+	}
+	dialect, position := dialectOf(all), map[string]int{}
+	for _, d := range all {
+		position[d.event]++
+		if hook, err := d.read(dialect); err != nil {
+			name := fmt.Sprintf("%s-%d", identifier(d.event), position[d.event])
+			problems = append(problems, Problem{Kind: HookDef, Name: name, Reason: err.Error()})
+		} else {
+			hooks = append(hooks, hook)
+		}
+	}
+	return hooks, problems
+}
+
+func isHookList(raw json.RawMessage) bool {
+	return raw[0] == '[' && slices.ContainsFunc(asList(raw), func(entry json.RawMessage) bool {
+		return asObject(entry).has("hooks", "command", "bash")
+	})
+}
+
+// isComment reports whether a key is one of JSON's stand-ins for a comment.
+func isComment(key string) bool { return strings.IndexAny(key, "_$/#") == 0 }
+
+func (d declaration) read(dialect Dialect) (*Hook, error) {
+	event, tools, known := claudeEvent(d.event)
+	switch {
+	case !known:
+		return nil, fmt.Errorf("the event %q is not one of Claude Code's and has no equivalent there", d.event)
+	case d.handler == nil:
+		return nil, errors.New(`a handler must be an object, such as {"type": "command", "command": "…"}`)
+	}
+	f := form{object: d.handler}
+	if d.matcher != nil {
+		f.object["matcher"] = d.matcher
+	}
+	h := &Hook{
+		Event:   event,
+		Matcher: strings.TrimSpace(strings.Join(f.strings("matcher"), "|")),
+		If:      f.string("if"),
+		Type:    HandlerType(f.string("type")),
+		Command: f.string("bash", "command"),
+		Args:    f.strings("args"),
+		URL:     f.string("url"),
+		Headers: f.table("headers"),
+		Prompt:  f.string("prompt"),
+		Timeout: f.number("timeout", "timeoutSec"),
+		Async:   isTrue(f.string("async")),
+		Cwd:     f.string("cwd"),
+		Env:     f.table("env"),
+	}
+	_, powershell := f.take("powershell")
+	if h.Extra = f.rest(); f.err != nil {
+		return nil, f.err
+	}
+	if h.Matcher == "*" || h.Matcher == ".*" {
+		h.Matcher = ""
+	}
+	// Copilot gives Claude Code's payload to a hook that uses Claude Code's event name.
+	if event != d.event && !d.grouped {
+		h.Dialect, h.Native = dialect, d.event
+		h.translateMatcher(tools)
+	} else if tools != "" {
+		h.Matcher = cmp.Or(h.Matcher, tools)
+	}
+	if h.Type = cmp.Or(h.Type, CommandHandler); powershell != nil && h.Command == "" {
+		return nil, errors.New("it has a command for PowerShell only")
+	}
+	return h, h.check()
+}
+
+func (h *Hook) check() error {
+	field, value := "prompt", h.Prompt
+	switch h.Type {
+	case CommandHandler:
+		field, value = "command", h.Command
+	case HTTPHandler:
+		field, value = "url", h.URL
+	case PromptHandler, AgentHandler:
+		if h.Dialect == CopilotDialect {
+			return errors.New("a prompt hook of Copilot submits text as the user, which has no equivalent elsewhere")
+		}
+	default:
+		return fmt.Errorf("the type %q is not one of command, http, prompt and agent", h.Type)
+	}
+	if strings.TrimSpace(value) == "" {
+		return fmt.Errorf("a %s hook needs %q", h.Type, field)
+	}
+	for _, matcher := range []string{h.Matcher, h.CommandMatcher} {
+		if _, err := regexp.Compile(matcher); err != nil {
+			return fmt.Errorf("the matcher %q is not a list of names or an RE2 regular expression", matcher)
+		}
+	}
+	return nil
+}
+
+// describe says what the hook runs.
+func (h *Hook) describe() string {
+	switch h.Type {
+	case CommandHandler:
+		return summary("runs " + h.Command + " " + strings.Join(h.Args, " "))
+	case HTTPHandler:
+		return summary("posts to " + h.URL)
+	}
+	return summary("asks the model: " + h.Prompt)
+}

@@ -1,0 +1,64 @@
+package pack
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Text decodes a file that a user saved: UTF-8, or UTF-16 with a BOM. The
+// result has no BOM and has LF line ends.
+func Text(data []byte) string {
+	// The decoders replace what they cannot read, and never fail.
+	text, _, _ := transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), data)
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
+}
+
+// garbled reports whether Text had to replace bytes of data to make text.
+func garbled(data []byte, text string) bool {
+	return !utf8.Valid(data) && strings.ContainsRune(text, unicode.ReplacementChar)
+}
+
+// maxName is the Agent Skills format's limit on a name.
+const maxName = 64
+
+// Slug makes a name that is safe as a file name and in a selector: lower-case
+// letters, digits and underscores with single hyphens between them, at most 64
+// bytes, and never empty.
+func Slug(name string) string {
+	return hyphenate(strings.ToLower(name), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+// identifier is Slug for a server, whose name becomes part of its tools'
+// names: ASCII only, with its case kept.
+func identifier(name string) string {
+	return hyphenate(name, func(r rune) bool { return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) })
+}
+
+func hyphenate(name string, keep func(rune) bool) string {
+	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r != '_' && !keep(r) }), "-")
+	if name == "" {
+		return "unnamed"
+	}
+	return strings.TrimSuffix(shorten(name, maxName), "-")
+}
+
+// shorten cuts text to at most limit bytes, between characters.
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "")
+}
+
+// summary makes one short line of text.
+func summary(text string) string {
+	const limit = 160
+	if text = strings.Join(strings.Fields(text), " "); len(text) > limit {
+		return shorten(text, limit-len("…")) + "…"
+	}
+	return text
+}

@@ -1,0 +1,107 @@
+package pack
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// readTools sets Tools and DeniedTools. In a skill or command `tools` is not
+// read, since its Tools are granted without asking.
+func (d *Doc) readTools(kind Kind) {
+	value, set := d.Get("tools")
+	if !set || kind != Agent {
+		value, set = d.Get("allowed-tools")
+	}
+	for _, key := range []string{"disallowedTools", "disallowed-tools"} {
+		denied, _ := d.Get(key)
+		d.DeniedTools = addTools(d.DeniedTools, splitList(denied, ", \n"))
+	}
+	if switches, ok := value.(map[string]any); ok {
+		// OpenCode's form: every tool stays on unless it is switched off.
+		for _, name := range slices.Sorted(maps.Keys(switches)) {
+			if switches[name] == false {
+				d.DeniedTools = addTools(d.DeniedTools, []string{name})
+			}
+		}
+	} else if names := splitList(value, ", \n"); set && (kind != Agent || !slices.Contains(names, "*") && !slices.Equal(names, []string{"all"})) {
+		d.Tools = addTools([]string{}, names)
+	}
+	if kind == Agent && d.flag("readonly") {
+		reading := []string{"Read", "Grep", "Glob", "WebFetch", "WebSearch"}
+		if d.Tools == nil {
+			d.Tools = reading
+		} else {
+			d.Tools = slices.DeleteFunc(d.Tools, func(tool string) bool { return !slices.Contains(reading, tool) })
+		}
+	}
+}
+
+func addTools(tools, names []string) []string {
+	seen := map[string]bool{}
+	for _, tool := range tools {
+		seen[tool] = true
+	}
+	for _, name := range names {
+		for _, tool := range claudeTools(name) {
+			if !seen[tool] {
+				seen[tool], tools = true, append(tools, tool)
+			}
+		}
+	}
+	return tools
+}
+
+// claudeTools returns Claude Code's names for a tool or tool set of Copilot,
+// VS Code, OpenCode or Gemini. Any other name stays as it is.
+func claudeTools(name string) []string {
+	set, member, grouped := strings.Cut(name, "/")
+	if grouped && !strings.ContainsAny(name, "( ") {
+		if !slices.Contains([]string{"read", "edit", "search", "execute", "web", "agent", "vscode", "browser", "runCommands", "runTasks"}, set) {
+			return []string{strings.TrimSuffix("mcp__"+identifier(set)+"__"+member, "__*")}
+		}
+		if member == "*" {
+			member = set
+		}
+		if tools := builtinTools(member); tools != nil {
+			return tools
+		}
+	} else if tools := builtinTools(name); tools != nil {
+		return tools
+	}
+	return []string{name}
+}
+
+func builtinTools(name string) []string {
+	switch name {
+	case "bash", "shell", "Shell", "execute", "terminal", "runCommands", "runInTerminal", "terminalCommand", "run_in_terminal", "run_shell_command":
+		return []string{"Bash"}
+	case "read", "view", "readFile", "read_file", "read_many_files":
+		return []string{"Read"}
+	case "edit", "editFiles", "apply_patch":
+		return []string{"Edit", "Write"}
+	case "write", "create", "createFile", "create_file", "write_file":
+		return []string{"Write"}
+	case "replace", "replace_string_in_file":
+		return []string{"Edit"}
+	case "search":
+		return []string{"Grep", "Glob"}
+	case "codebase": // it answers with the files' text
+		return []string{"Read", "Grep", "Glob"}
+	case "grep", "textSearch", "grep_search", "search_file_content":
+		return []string{"Grep"}
+	case "glob", "fileSearch", "file_search", "listDirectory", "list_directory":
+		return []string{"Glob"}
+	case "web":
+		return []string{"WebFetch", "WebSearch"}
+	case "fetch", "webfetch", "web_fetch":
+		return []string{"WebFetch"}
+	case "websearch", "web_search", "google_web_search":
+		return []string{"WebSearch"}
+	case "agent", "task", "runSubagent", "custom-agent":
+		return []string{"Agent"}
+	case "todo", "todos", "todowrite":
+		return []string{"TodoWrite"}
+	}
+	return nil
+}

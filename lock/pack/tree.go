@@ -1,0 +1,247 @@
+package pack
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"agentpack/nix/store"
+)
+
+// A tidier makes a tree fit to be delivered on any machine. A directory in
+// which nothing changes is shared with the source.
+type tidier struct {
+	root     *store.Node
+	budget   store.Budget
+	done     map[string]*store.Node // directories by path; nil if nothing is left of one
+	open     map[string]bool        // the directories being tidied, which a link may not lead back into
+	problems []Problem
+}
+
+func tidy(root *store.Node) (*store.Node, []Problem, error) {
+	t := tidier{root: root, done: map[string]*store.Node{}, open: map[string]bool{}}
+	tree, err := t.dir("", root, 1)
+	if tree == nil {
+		tree = store.NewDir(nil)
+	}
+	return tree, t.problems, err
+}
+
+func (t *tidier) drop(name, reason string) {
+	t.problems = append(t.problems, Problem{Path: name, Reason: reason})
+}
+
+// dir tidies the directory at name, whose entries will lie at the given depth.
+func (t *tidier) dir(name string, dir *store.Node, depth int) (*store.Node, error) {
+	if done, ok := t.done[name]; ok {
+		return done, t.count(done, depth)
+	}
+	t.open[name] = true
+	defer delete(t.open, name)
+	var changed map[string]*store.Node
+	folded, empty := map[string]string{}, true
+	for base, child := range dir.Children() {
+		empty = false
+		var node *store.Node
+		key := norm.NFC.String(strings.ToLower(base))
+		if twin, taken := folded[key]; taken {
+			t.drop(join(name, base), fmt.Sprintf("on a case-insensitive disk it would overwrite %s; rename one of them", twin))
+		} else {
+			var err error
+			if node, err = t.node(join(name, base), child, depth); err != nil {
+				return nil, err
+			}
+		}
+		if node != nil {
+			folded[key] = base
+		}
+		if node != child && changed == nil {
+			changed = maps.Collect(dir.Children())
+		}
+		if node == nil {
+			delete(changed, base)
+		} else if node != child {
+			changed[base] = node
+		}
+	}
+	switch {
+	case empty && name != "":
+		t.drop(name, "it is a git submodule, whose files are not part of the package; add its repository as a dependency")
+		dir = nil
+	case len(changed) > 0:
+		dir = store.NewDir(changed)
+	case changed != nil:
+		dir = nil
+	}
+	t.done[name] = dir
+	return dir, nil
+}
+
+// node returns what takes the place of n, or nil.
+func (t *tidier) node(name string, n *store.Node, depth int) (*store.Node, error) {
+	source := name
+	if n.Kind == store.Link {
+		var err error
+		if source, err = follow(t.root, name); err == nil && t.leadsBack(source) {
+			err = errors.New("leads back to a directory that holds it")
+		}
+		if err != nil {
+			t.drop(name, fmt.Sprintf("it is a link to %s, which %v", n.Target(), err))
+			return nil, nil
+		}
+		n = t.root.Get(source)
+	}
+	if err := t.budget.Spend(n.Kind, n.Size, levels(n, depth)); err != nil {
+		return nil, err
+	}
+	if n.IsDir() {
+		return t.dir(source, n, depth+1)
+	}
+	n, err := tidyFile(n)
+	if err != nil {
+		t.drop(name, err.Error())
+	}
+	return n, nil
+}
+
+// levels returns how many directories deep a node at depth reaches.
+func levels(n *store.Node, depth int) int {
+	if n.IsDir() {
+		return depth
+	}
+	return depth - 1
+}
+
+func (t *tidier) leadsBack(target string) bool {
+	if !t.root.Get(target).IsDir() {
+		return false
+	}
+	for open := range t.open {
+		if within(open, target) {
+			return true
+		}
+	}
+	return false
+}
+
+// count pays for a directory that appears once more.
+func (t *tidier) count(dir *store.Node, depth int) error {
+	for _, child := range dir.Children() {
+		if err := t.budget.Spend(child.Kind, child.Size, levels(child, depth)); err != nil {
+			return err
+		}
+		if err := t.count(child, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// follow resolves the links in a path as the kernel would, without leaving root.
+func follow(root *store.Node, name string) (string, error) {
+	const maxLinks = 40 // as in Linux
+	at, links := "", 0
+	for rest := name; rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
+		next, inside := path.Join(at, part), part != ".." || at != ""
+		if next == "." {
+			next = ""
+		}
+		n := root.Get(next)
+		switch {
+		case !inside || n != nil && n.Kind == store.Link && path.IsAbs(n.Target()):
+			return "", errors.New("is outside the package")
+		case n == nil:
+			return "", errors.New("does not exist")
+		case n.Kind != store.Link:
+			at = next
+		case links == maxLinks || n.Size == 0:
+			return "", errors.New("leads in a circle")
+		default:
+			links, rest = links+1, n.Target()+"/"+rest
+		}
+	}
+	return at, nil
+}
+
+// tidyFile refuses a Git LFS pointer and makes an interpreter line portable.
+// It opens only executables and files of a pointer's size.
+func tidyFile(file *store.Node) (*store.Node, error) {
+	pointerSized := file.Size >= 120 && file.Size <= 160
+	if !pointerSized && file.Kind != store.Exec {
+		return file, nil
+	}
+	r, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	head := make([]byte, min(file.Size, 256))
+	if _, err := io.ReadFull(r, head); err != nil {
+		return nil, err
+	}
+	if pointerSized && bytes.HasPrefix(head, []byte("version https://git-lfs.github.com/spec/")) {
+		return nil, errors.New("it is a Git LFS pointer, whose content is not in the repository")
+	}
+	line, _, whole := bytes.Cut(head, []byte("\n"))
+	portable := portableShebang(string(line))
+	if file.Kind != store.Exec || !whole || portable == "" {
+		return file, nil
+	}
+	return store.Stream(store.Exec, file.Size+int64(len(portable)-len(line)), func() (io.ReadCloser, error) {
+		r, err := file.Open()
+		if err != nil {
+			return nil, err
+		}
+		if _, err := io.CopyN(io.Discard, r, int64(len(line))); err != nil {
+			r.Close()
+			return nil, err
+		}
+		return struct {
+			io.Reader
+			io.Closer
+		}{io.MultiReader(strings.NewReader(portable), r), r}, nil
+	}), nil
+}
+
+// portableShebang rewrites an interpreter line for NixOS, which has only
+// /bin/sh and /usr/bin/env. It returns "" for a line that should stay.
+func portableShebang(line string) string {
+	rest, ok := strings.CutPrefix(line, "#!")
+	words := strings.Fields(rest)
+	if !ok || len(words) == 0 || words[0] == "/bin/sh" || words[0] == "/usr/bin/env" {
+		return ""
+	}
+	dir, program := path.Split(words[0])
+	switch {
+	// An interpreter elsewhere, as in a virtual environment, was chosen on purpose.
+	case dir != "/bin/" && dir != "/usr/bin/" && dir != "/usr/local/bin/" && dir != "/opt/homebrew/bin/", program == "":
+		return ""
+	case program == "env":
+		return strings.Join(append([]string{"#!/usr/bin/env"}, words[1:]...), " ")
+	case len(words) > 1:
+		return strings.Join(append([]string{"#!/usr/bin/env -S", program}, words[1:]...), " ")
+	}
+	return "#!/usr/bin/env " + program
+}
+
+// join is path.Join for clean parts, where the root is "".
+func join(dir, name string) string {
+	if dir == "" || name == "" {
+		return dir + name
+	}
+	return dir + "/" + name
+}
+
+// within reports whether name is dir or lies below it.
+func within(name, dir string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return ok && (dir == "" || rest == "" || rest[0] == '/')
+}
