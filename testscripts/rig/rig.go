@@ -6,12 +6,12 @@ package rig
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -22,6 +22,9 @@ const (
 	sharedVar   = "AGENTPACK_TEST_SHARED"
 	isolatedVar = "AGENTPACK_TEST_ISOLATED"
 )
+
+// notIsolated is why Main could not make the namespaces.
+var notIsolated string
 
 // Main is the TestMain of a package that uses the rig. It builds the programs, then
 // runs the tests in new network, mount and process namespaces where the system allows.
@@ -38,11 +41,15 @@ func Main(m *testing.M) {
 }
 
 func runTests(m *testing.M) (int, error) {
-	dir, err := os.MkdirTemp("", "agentpack-rig")
+	dir, err := os.MkdirTemp("", "rig")
 	if err != nil {
 		return 0, err
 	}
-	defer os.RemoveAll(dir)
+	if flag.Parse(); flag.Lookup("testwork").Value.String() != "true" {
+		defer os.RemoveAll(dir)
+	}
+	// Scenarios work under GOTMPDIR, and hard-link the stand-ins from beside it.
+	os.Setenv("GOTMPDIR", dir)
 	os.Setenv(sharedVar, dir)
 	programs := []string{"./testscripts/mock/standin"}
 	if root, _ := Root(); exists(filepath.Join(root, "cmd/agentpack")) {
@@ -51,10 +58,11 @@ func runTests(m *testing.M) (int, error) {
 	if err := errors.Join(os.Chmod(dir, 0o755), Build(dir, programs...), LinkSystem(filepath.Join(dir, "system"))); err != nil {
 		return 0, err
 	}
-	if Isolated("true").Run() != nil {
+	if out, err := isolated("true").CombinedOutput(); err != nil {
+		notIsolated = fmt.Sprintf("%v %s", err, out)
 		return m.Run(), nil
 	}
-	cmd := Isolated(os.Args[0], os.Args[1:]...)
+	cmd := isolated(os.Args...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.Env = append(os.Environ(), isolatedVar+"=1")
 	if err := cmd.Run(); cmd.ProcessState == nil {
@@ -65,22 +73,10 @@ func runTests(m *testing.M) (int, error) {
 
 func exists(path string) bool { _, err := os.Stat(path); return err == nil }
 
-// Isolated is a command in new namespaces: its network is loopback alone, its
-// mounts are its own, and whatever it leaves running ends with it.
-func Isolated(name string, args ...string) *exec.Cmd {
-	flags := []string{"--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"}
-	if os.Geteuid() != 0 {
-		flags = append(flags, "--map-root-user")
-	}
-	// The shell stays as process 1 to reap orphans.
-	flags = append(flags, "sh", "-c", `PATH=$PATH:/usr/sbin:/sbin ip link set lo up && "$@"; exit $?`, "sh", name)
-	return exec.Command("unshare", append(flags, args...)...)
-}
-
 // NeedIsolation skips the test unless Main could make its namespaces.
 func NeedIsolation(t Skipper) {
 	if os.Getenv(isolatedVar) == "" {
-		Skip(t, "needs Linux namespaces, unshare and ip; this is "+runtime.GOOS)
+		Skip(t, "needs Linux namespaces, unshare and ip: "+notIsolated)
 	}
 }
 
