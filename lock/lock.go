@@ -49,5 +49,5 @@ type Package struct {
 type Pin struct {
 	Requested string `toml:"requested"` // the argument as written: @scope/name@latest
 	Package   string `toml:"package"`
-	Version   string `toml:"version"`
+	Version   string `toml:"version"` // "" if npm could not be asked
 }

@@ -149,9 +149,7 @@ func readPin(v tomldoc.Value) Pin {
 	}
 	require(v, "package", name != "" && strings.Trim(name, word+"_~/") == "" && !strings.ContainsAny(name[:1], ".-/") &&
 		strings.Count(name, "/") == slashes && strings.HasPrefix(p.Requested+"@", p.Package+"@"), "the npm package that was requested")
-	core, _, _ := strings.Cut(strings.ReplaceAll(p.Version, "+", "-"), "-")
-	require(v, "version", strings.Trim(p.Version, word+"+") == "" && strings.Trim(core, "0123456789.") == "" &&
-		len(strings.FieldsFunc(core, unicode.IsPunct)) == 3 && strings.Count(core, ".") == 2, "an exact version such as 1.2.3")
+	require(v, "version", p.Version == "" || IsVersion(p.Version), "an exact version such as 1.2.3")
 	return p
 }
 

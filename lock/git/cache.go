@@ -19,6 +19,8 @@ import (
 	"sync"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"agentpack/lock/manifest"
 )
 
 // A Cache is safe for concurrent use, also by several processes.
@@ -60,8 +62,8 @@ type Repo struct {
 
 // Repo returns the repository at url, without touching disk or network.
 func (c *Cache) Repo(url string) (*Repo, error) {
-	if err := CheckURL(url); err != nil {
-		return nil, err
+	if err := manifest.CheckURL(url); err != nil {
+		return nil, fmt.Errorf("a git URL %w", err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -83,19 +85,12 @@ func (c *Cache) Repo(url string) (*Repo, error) {
 	return r, nil
 }
 
-// Close ends the use of every tree that the cache has returned.
-func (c *Cache) Close() {
-	for _, r := range c.repos {
-		r.objects.close()
-	}
-}
-
 func (r *Repo) report(step string) (done func()) {
 	if r.cache.Progress == nil {
 		return func() {}
 	}
-	r.cache.Progress(Event{Repo: Redact(r.url), Step: step})
-	return func() { r.cache.Progress(Event{Repo: Redact(r.url), Step: step, Done: true}) }
+	r.cache.Progress(Event{Repo: r.url, Step: step})
+	return func() { r.cache.Progress(Event{Repo: r.url, Step: step, Done: true}) }
 }
 
 // exchange runs work in a new scratch repository and keeps the packs that it

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"agentpack/lock/manifest"
 )
 
 // command is the transport that runs git, which alone honours credential
@@ -94,7 +96,7 @@ func (c *command) tip(ctx context.Context, scratch, branch string, blobless bool
 			commit = id
 		}
 	}
-	if !isBranch || !IsCommit(commit) {
+	if !isBranch || !manifest.IsCommit(commit) {
 		return Ref{}, nil
 	}
 	return Ref{name, commit}, nil

@@ -9,13 +9,13 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"agentpack/lock/manifest"
 	"agentpack/nix/store"
 )
 
 // A Tree is what a commit has at one path.
 type Tree struct {
-	// Node reads its files from the cache, until that is closed. It is nil if
-	// the commit has nothing there.
+	// Node reads its files from the cache. It is nil if the commit has nothing there.
 	Node *store.Node
 	// Filtered says that git attributes would change the files in a checkout or an archive.
 	Filtered bool
@@ -51,23 +51,21 @@ func (r *Repo) Fetch(ctx context.Context, commit string, paths ...string) ([]Tre
 	return trees, nil
 }
 
-// Names returns the entries of a commit's directory, without fetching any file.
-func (r *Repo) Names(ctx context.Context, commit, dir string) (names []string, err error) {
+// Outline returns the names at a path and in depth levels of directories below
+// it, without fetching any file: each is an empty one. It returns nil if the
+// commit has nothing there.
+func (r *Repo) Outline(ctx context.Context, commit, path string, depth int) (*store.Node, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	root, err := r.fetchCommit(ctx, commit, false)
 	if err != nil {
 		return nil, r.wrap(err)
 	}
-	found, err := r.objects.descend(root, dir, func(string, []entry) {})
-	if err != nil || found == nil || found.mode != modeDir {
+	found, err := r.objects.descend(root, path, func(string, []entry) {})
+	if found == nil {
 		return nil, err
 	}
-	entries, err := r.objects.entries(found.id)
-	for _, e := range entries {
-		names = append(names, e.name)
-	}
-	return names, err
+	return r.objects.outline(*found, depth, new(store.Budget))
 }
 
 func (r *Repo) transfer(ctx context.Context, step string, needed func() bool, req request) error {
@@ -76,7 +74,7 @@ func (r *Repo) transfer(ctx context.Context, step string, needed func() bool, re
 
 // fetchCommit gets a commit and all its directories, and returns its root.
 func (r *Repo) fetchCommit(ctx context.Context, commit string, whole bool) (root plumbing.Hash, err error) {
-	if !IsCommit(commit) {
+	if !manifest.IsCommit(commit) {
 		return root, fmt.Errorf("%q is not a commit id of 40 hex digits", commit)
 	}
 	if err := r.objects.load(); err != nil {

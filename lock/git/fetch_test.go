@@ -123,10 +123,6 @@ func TestFailures(t *testing.T) {
 		wantError(t, try(closed.URL+"/kit"), "check the address and the network")
 
 		u.gate = func(w http.ResponseWriter, _ *http.Request) bool { w.WriteHeader(http.StatusUnauthorized); return false }
-		err := try(strings.Replace(u.url, "://", "://me:secret@", 1))
-		if wantError(t, err, "access was denied"); strings.Contains(err.Error(), "secret") {
-			t.Errorf("%q shows the password", err)
-		}
 		wantError(t, try(u.url), "access was denied")
 
 		t.Setenv("GIT_HTTP_LOW_SPEED_TIME", "1")
@@ -290,13 +286,15 @@ func TestTokenGoesToGitHubAlone(t *testing.T) {
 	fetch(t, open(t, t.TempDir(), "https://github.com/kit"), commit, "")
 }
 
-func TestCheckURL(t *testing.T) {
-	for _, url := range []string{"https://example.com/a.git", "git@example.com:a/b", "ssh://git@[::1]:22/a", "file:///a", "/a/b"} {
-		if err := CheckURL(url); err != nil {
-			t.Error(err)
-		}
+func TestURLsThatRunPrograms(t *testing.T) {
+	for _, url := range []string{"ext::sh -c id", "--upload-pack=id", "ssh://-oProxyCommand=id/a", "helper://a/b"} {
+		_, err := new(Cache).Repo(url)
+		wantError(t, err, "a git URL must be")
 	}
-	for _, url := range []string{"", "ext::sh -c id", "fd::3", "ext::a://b", "--upload-pack=id", "ssh://-oProxyCommand=id/a", "a@-oX:b", "host:-a", "helper://a", "https://a/b\nc"} {
-		wantError(t, CheckURL(url), "is not a git URL")
-	}
+}
+
+func TestMessagesHoldNoCredential(t *testing.T) {
+	t.Setenv("GITHUB_TOKEN", "the-token")
+	got := explain("fatal: https://me:secret@example.com/a said the-token\n", nil)
+	wantError(t, got, "https://example.com/a said ***; ")
 }

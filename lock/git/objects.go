@@ -101,13 +101,6 @@ func (o *objects) take(from string) error {
 	return o.load()
 }
 
-func (o *objects) close() {
-	for _, p := range o.packs {
-		p.file.Close()
-	}
-	o.packs = nil
-}
-
 func (o *objects) empty() bool { return len(o.packs) == 0 }
 
 // An object is a place in a pack.

@@ -55,11 +55,6 @@ func (r *Refs) names(prefix string) (names []string) {
 	return names
 }
 
-// IsCommit reports whether s is a whole commit id in lower case.
-func IsCommit(s string) bool { return len(s) == 40 && isHex(s) }
-
-func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
-
 // Refs asks the remote, once for the life of the cache.
 func (r *Repo) Refs(ctx context.Context) (*Refs, error) {
 	r.mu.Lock()
@@ -116,7 +111,7 @@ func (r *Repo) Branch(ctx context.Context, name string, whole bool) (Ref, error)
 // Expand returns the one commit whose id starts with prefix, or "". No server
 // answers that question, so it fetches the history.
 func (r *Repo) Expand(ctx context.Context, prefix string) (string, error) {
-	if prefix = strings.ToLower(prefix); len(prefix) < 7 || !isHex(prefix) {
+	if prefix = strings.ToLower(prefix); len(prefix) < 7 || strings.Trim(prefix, "0123456789abcdef") != "" {
 		return "", nil
 	}
 	r.mu.Lock()
@@ -131,4 +126,4 @@ func (r *Repo) Expand(ctx context.Context, prefix string) (string, error) {
 	return strings.Join(found, ""), nil
 }
 
-func (r *Repo) wrap(err error) error { return fmt.Errorf("%s: %w", Redact(r.url), err) }
+func (r *Repo) wrap(err error) error { return &Error{r.url, err} }

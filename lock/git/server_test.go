@@ -112,9 +112,7 @@ func write(t *testing.T, name, content string) {
 // open returns the repository at url in the cache at dir, as a new process would see it.
 func open(t *testing.T, dir, url string) *Repo {
 	t.Helper()
-	c := &Cache{Dir: dir}
-	t.Cleanup(c.Close)
-	r, err := c.Repo(url)
+	r, err := (&Cache{Dir: dir}).Repo(url)
 	if err != nil {
 		t.Fatal(err)
 	}

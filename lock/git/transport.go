@@ -27,6 +27,16 @@ type request struct {
 	blobless bool // leave out the files, if the server can
 }
 
+// An Error is a failure to get something from a remote, as opposed to a fault in what it holds.
+type Error struct {
+	URL string
+	Err error
+}
+
+func (e *Error) Error() string { return e.URL + ": " + e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
 // The ways in which a remote says no.
 var (
 	errDenied       = errors.New("access was denied, or there is no such repository; check the address, and sign in with git's credential helper, an SSH key or, for github.com, GITHUB_TOKEN")
@@ -39,7 +49,7 @@ var (
 
 // unreachable words a failure that has no better explanation.
 func unreachable(cause string) error {
-	cause = strings.Join(strings.FieldsFunc(Redact(cause), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	cause = strings.Join(strings.FieldsFunc(redact(cause), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	next := "check the address and the network, then try again"
 	if strings.Contains(strings.ToLower(cause), "no space left") {
 		next = "free some disk space, then try again"

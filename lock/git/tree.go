@@ -92,6 +92,23 @@ func misplaced(name string, mode uint64) error {
 	return fmt.Errorf("%q is a file, not a directory", name)
 }
 
+func (o *objects) outline(e entry, depth int, budget *store.Budget) (*store.Node, error) {
+	if e.mode != modeDir {
+		return store.Text(""), nil
+	}
+	if err := budget.Spend(store.Dir, 0, 0); err != nil || depth == 0 {
+		return store.NewDir(nil), err
+	}
+	entries, err := o.entries(e.id)
+	children := make(map[string]*store.Node, len(entries))
+	for _, child := range entries {
+		if children[child.name], err = o.outline(child, depth-1, budget); err != nil {
+			break
+		}
+	}
+	return store.NewDir(children), err
+}
+
 // A listing is a path's entries, checked before any of its files is fetched.
 type listing struct {
 	objects    *objects

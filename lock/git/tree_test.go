@@ -103,7 +103,6 @@ func TestFiltered(t *testing.T) {
 func FuzzParsers(f *testing.F) {
 	f.Add("100644 a\x0001234567890123456789")
 	f.Add("[attr]a ident\n\"x y\" a\n")
-	f.Add("https://a:b@c/d ssh://e@f")
 	f.Fuzz(func(t *testing.T, text string) {
 		if entries, err := parseTree([]byte(text)); err == nil && len(entries)*22 > len(text) {
 			t.Errorf("%d entries in %d bytes", len(entries), len(text))
@@ -112,9 +111,6 @@ func FuzzParsers(f *testing.F) {
 			if matches("a", pattern, "b/c") {
 				t.Errorf("%q matches outside its directory", pattern)
 			}
-		}
-		if CheckURL(text) == nil && (text[0] == '-' || strings.HasPrefix(text, "ext::")) {
-			t.Errorf("%q is accepted", text)
 		}
 	})
 }

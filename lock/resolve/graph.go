@@ -1,0 +1,216 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentpack/lock"
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+)
+
+// A want is one manifest's request for a package.
+type want struct {
+	manifest.Dependency
+	chain []string // the modules that lead to it; empty for the project's own
+	// settled says that the old lock already answered it: it comes from a
+	// package whose pin has not moved.
+	settled bool
+}
+
+func (w want) direct() bool { return len(w.chain) == 0 }
+
+func (w want) String() string {
+	return strings.Join(append([]string{manifest.FileName}, w.chain...), " → ") + " wants " + strings.Replace(w.Constraint.String(), ":", " ", 1)
+}
+
+// A node is one module of the lock.
+type node struct {
+	wants []want // nearest first
+	pin   lock.Package
+	kept  bool // the pin is the old lock's
+	read  *pack.Package
+	deps  []manifest.Dependency
+	notes []string
+	err   error
+	tries int
+}
+
+// maxTries bounds how often one module is chosen again. Without backtracking,
+// versions that ask for each other's opposites would go round for ever.
+const maxTries = 32
+
+// graph returns every module that the manifest leads to, sorted. It works in
+// rounds: collect the wants of the packages chosen so far, then choose and
+// read, in parallel, each module whose wants are new. A failure counts only if
+// it is still there at the end, since a later round may withdraw its cause.
+func (r *Resolver) graph(ctx context.Context, req Request) ([]*node, error) {
+	roots, err := rootWants(req)
+	if err != nil {
+		return nil, err
+	}
+	old := map[string]*lock.Package{}
+	if req.Old != nil {
+		for i, p := range req.Old.Packages {
+			old[p.Module] = &req.Old.Packages[i]
+		}
+	}
+	for nodes := map[string]*node{}; ; {
+		wants, err := collect(roots, nodes)
+		if err != nil {
+			return nil, err
+		}
+		var changed []*node
+		whole := map[string]bool{} // the repositories whose every file is needed
+		next := make(map[string]*node, len(wants))
+		for module, list := range wants {
+			n := nodes[module]
+			if n == nil {
+				n = &node{}
+			}
+			if !slices.EqualFunc(n.wants, list, func(a, b want) bool { return a.Dependency == b.Dependency && a.settled == b.settled }) {
+				changed = append(changed, n)
+			}
+			n.wants, next[module] = list, n
+			whole[list[0].Git] = whole[list[0].Git] || list[0].Dir+list[0].Plugin == ""
+		}
+		if nodes = next; len(changed) == 0 {
+			return finish(req.Manifest, sorted(nodes))
+		}
+		for _, n := range changed {
+			if n.tries++; n.tries > maxTries+len(n.wants) {
+				return nil, fmt.Errorf("%s: no choice lasts, as each changes what other packages want (%s); %s", n.wants[0].Module, explain(n.wants), decide)
+			}
+		}
+		each(changed, func(n *node) {
+			lead := n.wants[0]
+			r.choose(ctx, n, old[lead.Module], req.Update != nil && req.Update(lead.Module), whole[lead.Git])
+		})
+		r.load(ctx, slices.DeleteFunc(changed, func(n *node) bool { return n.err != nil || n.read != nil }))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func rootWants(req Request) (wants []want, err error) {
+	for _, d := range req.Manifest.Dependencies {
+		if d.Path == "" {
+			wants = append(wants, want{Dependency: d})
+		}
+	}
+	local := slices.SortedStableFunc(slices.Values(req.Local), func(a, b *pack.Package) int { return strings.Compare(a.Module, b.Module) })
+	for _, p := range local {
+		deps, err := dependencies(p)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Module, err)
+		}
+		for _, d := range deps {
+			wants = append(wants, want{Dependency: d, chain: []string{p.Module}})
+		}
+	}
+	// A checkout that stands in for a git package does so for everyone.
+	for _, d := range req.Manifest.Dependencies {
+		if d.Path != "" {
+			wants = append(wants, want{Dependency: d})
+		}
+	}
+	return wants, nil
+}
+
+// dependencies reads a package's own manifest.
+func dependencies(p *pack.Package) ([]manifest.Dependency, error) {
+	file := p.Tree.Get(manifest.FileName)
+	if !file.IsFile() {
+		return nil, nil
+	}
+	if file.Size > 4<<20 {
+		return nil, errors.New(manifest.FileName + ": larger than the limit of 4 MiB")
+	}
+	data, err := file.Read()
+	if err != nil {
+		return nil, err
+	}
+	return manifest.ParseDependencies(manifest.FileName, data)
+}
+
+// identity is the same for every way of naming one package.
+func identity(d manifest.Dependency) string {
+	if d.Plugin != "" {
+		return manifest.Origin(d.Git, d.Dir) + "#" + pack.Slug(d.Plugin)
+	}
+	return manifest.Origin(d.Git, d.Dir)
+}
+
+// collect walks breadth first from the roots and groups the wants by module.
+// A package's name for its dependency is its own affair: the module is named by
+// the project, or else by where it comes from, so that no package can claim another's name.
+func collect(roots []want, nodes map[string]*node) (map[string][]want, error) {
+	named, paths := map[string]string{}, map[string]bool{}
+	for _, w := range slices.Backward(roots) {
+		if w.direct() && w.Path != "" {
+			paths[w.Module] = true
+		} else if w.direct() {
+			named[identity(w.Dependency)] = w.Module
+		}
+	}
+	wants := map[string][]want{}
+	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+		w := queue[0]
+		if !w.direct() && w.Path == "" {
+			w.Module = identity(w.Dependency)
+		}
+		module, isNamed := named[w.Module]
+		switch {
+		case paths[w.Module]:
+			continue
+		case w.direct():
+		case isNamed && w.Path == "":
+			w.Module = module
+		case w.Path != "" || isLocal(w.Git):
+			return nil, fmt.Errorf("%s: its dependency %q is on this machine, and only the project may ask for that; add it to the project's %s under that name",
+				strings.Join(w.chain, " → "), w.Key, manifest.FileName)
+		case manifest.CheckModule(w.Module) != nil:
+			return nil, fmt.Errorf("%s: the address of its dependency %q cannot name a package; add it to the project's %s under a name", strings.Join(w.chain, " → "), w.Key, manifest.FileName)
+		}
+		wants[w.Module] = append(wants[w.Module], w)
+		if len(wants) > lock.MaxPackages {
+			return nil, errors.New(manifest.FileName + ": its dependencies come to more than the limit of 2,000 packages; remove some")
+		}
+		if n := nodes[w.Module]; n != nil && len(wants[w.Module]) == 1 {
+			chain := append(slices.Clip(w.chain), w.Module)
+			for _, d := range n.deps {
+				queue = append(queue, want{d, chain, n.kept})
+			}
+		}
+	}
+	return wants, nil
+}
+
+func isLocal(url string) bool { return strings.HasPrefix(url, "file:") }
+
+// finish reports the first failure, at the line of the dependency that led to it.
+func finish(m *manifest.Manifest, nodes []*node) ([]*node, error) {
+	for _, n := range nodes {
+		if n.err != nil {
+			chain := append(slices.Clip(n.wants[0].chain), n.wants[0].Module)
+			top, _ := m.Dependency(chain[0])
+			return nil, &Error{m.Errorf([]string{"dependencies", top.Key}, "%s: %v", strings.Join(chain, " → "), n.err), chain, n.err}
+		}
+	}
+	return nodes, nil
+}
+
+// An Error says why one package could not be locked or fetched.
+type Error struct {
+	located error
+	Chain   []string // from the project's dependency to the package
+	Cause   error
+}
+
+func (e *Error) Error() string { return e.located.Error() }
+
+func (e *Error) Unwrap() error { return e.Cause }

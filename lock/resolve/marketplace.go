@@ -1,0 +1,133 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"agentpack/lock"
+	"agentpack/lock/git"
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+	"agentpack/lock/suggest"
+	"agentpack/nix/store"
+)
+
+// marketplace reads the catalogue in a directory of a commit, fetching no
+// other file. It returns nil if there is none.
+func (r *Resolver) marketplace(ctx context.Context, at lock.Package) (*pack.Marketplace, error) {
+	repo, err := r.repo(at.Git)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, name := range pack.CatalogueFiles() {
+		paths = append(paths, path.Join(at.Path, name))
+	}
+	files, err := repo.Fetch(ctx, at.Commit, paths...)
+	if err != nil {
+		return nil, err
+	}
+	// An entry is read with an eye to which directories exist, and which have a manifest.
+	names, err := repo.Outline(ctx, at.Commit, at.Path, 6)
+	if err != nil || !names.IsDir() {
+		return nil, err
+	}
+	return pack.ReadMarketplace(graft(names, files))
+}
+
+// graft puts the fetched pack.CatalogueFiles into a directory.
+func graft(dir *store.Node, files []git.Tree) *store.Node {
+	tree := store.Edit(dir)
+	for i, file := range files {
+		if file.Node != nil {
+			tree.Put(pack.CatalogueFiles()[i], file.Node)
+		}
+	}
+	return tree.Root()
+}
+
+// entry finds a plugin that can be locked.
+func (r *Resolver) entry(ctx context.Context, at lock.Package, name string) (*pack.Marketplace, *pack.Entry, error) {
+	m, err := r.marketplace(ctx, at)
+	if err != nil {
+		return nil, nil, err
+	} else if m == nil {
+		return nil, nil, fmt.Errorf("%s has no marketplace.json to take the plugin %q from; name the plugin's directory instead", manifest.Origin(at.Git, at.Path), name)
+	}
+	e := m.Find(name)
+	switch {
+	case e == nil:
+		var names []string
+		for _, e := range m.Entries {
+			names = append(names, e.Name)
+		}
+		return nil, nil, fmt.Errorf("%s lists no plugin %q%s", m.Path, name, suggest.Hint(name, names))
+	case e.Unsupported != "":
+		err = errors.New(e.Unsupported)
+	case e.Local():
+	case isLocal(e.Git) || manifest.CheckURL(e.Git) != nil:
+		err = errors.New("its source is not the plain URL of a remote repository")
+	}
+	if _, bad := manifest.CleanPath(e.Dir); err == nil && bad != nil {
+		err = fmt.Errorf("its path %w", bad)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: plugin %q: %w; add its repository directly", m.Path, name, err)
+	}
+	return m, e, nil
+}
+
+// followEntry turns the pin of a marketplace into that of one of its plugins.
+func (r *Resolver) followEntry(ctx context.Context, pin lock.Package, name string) (lock.Package, error) {
+	_, e, err := r.entry(ctx, pin, name)
+	if err != nil {
+		return pin, err
+	}
+	if pin.Entry = e.JSON; e.Local() {
+		pin.Path = path.Join(pin.Path, e.Dir)
+		return pin, nil
+	}
+	c := manifest.Constraint{Ref: e.Ref}
+	if commit := cmp.Or(e.Commit, e.Ref); manifest.IsCommit(commit) {
+		c = manifest.Constraint{Commit: commit}
+	} else if c.Ref = commit; commit == "HEAD" {
+		c.Ref = ""
+	}
+	refs, err := r.candidates(ctx, e.Git, c, e.Dir == "")
+	if err != nil {
+		return pin, err
+	}
+	pin.Git, pin.Path, pin.Ref, pin.Commit = e.Git, e.Dir, refs[0].Name, refs[0].Commit
+	return pin, nil
+}
+
+// mayBeListed reports whether a pin is new, and of a directory that its
+// repository's catalogue may describe.
+func mayBeListed(p lock.Package) bool { return p.NARHash == "" && p.Entry == "" && p.Path != "" }
+
+// listedAs returns the catalogue's entry for a directory, if it cannot be read rightly without.
+func listedAs(catalogue *store.Node, dir string, tree *store.Node) string {
+	root := store.Edit(catalogue)
+	root.Put(dir, tree)
+	m, _ := pack.ReadMarketplace(root.Root()) // a broken catalogue is no fault of this package
+	if e := soleEntry(m, dir); e != nil && e.IsManifest {
+		return e.JSON
+	}
+	return ""
+}
+
+// soleEntry returns the entry that has a local directory to itself, or nil.
+func soleEntry(m *pack.Marketplace, dir string) *pack.Entry {
+	if m == nil || dir == "" {
+		return nil
+	}
+	there := slices.DeleteFunc(slices.Clone(m.Entries), func(e *pack.Entry) bool { return !e.Local() || e.Dir != dir })
+	if len(there) != 1 {
+		return nil
+	}
+	return there[0]
+}
