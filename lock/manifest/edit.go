@@ -47,7 +47,7 @@ func SetDependency(data []byte, d Dependency) ([]byte, error) {
 		key := cmp.Or(d.Key, d.Module)
 		id, notID := ParseModule(key)
 		if id.Constraint != (Constraint{}) { // the value says which commit
-			key = key[:refStart(key)]
+			key = key[:RefStart(key)]
 		}
 		short := false
 		if old, ok := m.Dependency(key); ok {

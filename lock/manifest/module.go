@@ -13,7 +13,7 @@ import (
 // that it names. A segment that ends in ".git" ends the repository, which
 // otherwise has two segments.
 func ParseModule(key string) (Dependency, error) {
-	id := key[:refStart(key)]
+	id := key[:RefStart(key)]
 	ref := strings.TrimPrefix(key[len(id):], "@")
 	parts := segments(id)
 	if strings.Contains(key, "://") || !strings.Contains(id, "/") && strings.ContainsAny(key, ":@") {
@@ -43,8 +43,8 @@ func ParseModule(key string) (Dependency, error) {
 	return d, err
 }
 
-// refStart returns where a key's @REF starts, or its length.
-func refStart(key string) int {
+// RefStart returns where a key's @REF starts, or its length.
+func RefStart(key string) int {
 	for i := 1; i < len(key); i++ {
 		if key[i] == '@' && key[i-1] != '/' { // "/@scope" is a directory
 			return i

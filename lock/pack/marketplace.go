@@ -12,8 +12,8 @@ import (
 	"agentpack/nix/store"
 )
 
-// catalogueFiles returns where a marketplace lists its plugins, best first.
-func catalogueFiles() []string {
+// CatalogueFiles returns where a marketplace lists its plugins, best first.
+func CatalogueFiles() []string {
 	return []string{
 		".claude-plugin/marketplace.json", ".cursor-plugin/marketplace.json",
 		".agents/plugins/marketplace.json", ".github/plugin/marketplace.json",
@@ -67,7 +67,7 @@ func (m *Marketplace) Find(name string) *Entry {
 // IsPackageRoot reports whether dir is marked as a package, by a SKILL.md, a
 // plugin manifest, a marketplace or an agentpack.toml. It reads no file.
 func IsPackageRoot(dir *store.Node) bool {
-	return skillFile(dir) != "" || len(present(dir, slices.Concat(manifestFiles(), catalogueFiles(), []string{"agentpack.toml"})...)) > 0
+	return skillFile(dir) != "" || len(present(dir, slices.Concat(manifestFiles(), CatalogueFiles(), []string{"agentpack.toml"})...)) > 0
 }
 
 // present returns those of names that are files, or links, below dir.
@@ -83,7 +83,7 @@ func present(dir *store.Node, names ...string) (found []string) {
 // ReadMarketplace reads the catalogue in root, and no other file. It returns
 // nil if there is none.
 func ReadMarketplace(root *store.Node) (*Marketplace, error) {
-	for _, name := range catalogueFiles() {
+	for _, name := range CatalogueFiles() {
 		target, err := follow(root, name)
 		if err != nil || !root.Get(target).IsFile() {
 			continue

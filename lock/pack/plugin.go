@@ -249,7 +249,7 @@ func (r *reader) addNamedDocs(p *Plugin, kind Kind, m manifest, raw json.RawMess
 // those that hold no items.
 func (r *reader) declare(p *Plugin, manifests []manifest) {
 	dir := r.Tree.Get(p.Dir)
-	p.declares(present(dir, slices.Concat(manifestFiles(), catalogueFiles(), defaultPaths(HookDef), defaultPaths(MCP), defaultPaths(LSP))...)...)
+	p.declares(present(dir, slices.Concat(manifestFiles(), CatalogueFiles(), defaultPaths(HookDef), defaultPaths(MCP), defaultPaths(LSP))...)...)
 	const reason = "%s left out, because Claude Code would run or apply them outside any mode"
 	for _, foreign := range [][2]string{{"monitors/monitors.json", "monitors"}, {"settings.json", "settings"}} {
 		if dir.Get(foreign[0]).IsFile() {

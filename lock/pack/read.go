@@ -118,7 +118,7 @@ func (r *reader) findMarketplace() (rootTaken bool) {
 
 func withoutCatalogues(root *store.Node) *store.Node {
 	tree := store.Edit(root)
-	for _, name := range catalogueFiles() {
+	for _, name := range CatalogueFiles() {
 		tree.Remove(name)
 	}
 	return tree.Root()

@@ -131,3 +131,51 @@ func soleEntry(m *pack.Marketplace, dir string) *pack.Entry {
 	}
 	return there[0]
 }
+
+// maxRemotePlugins is how many other repositories one `add` may bring unasked.
+const maxRemotePlugins = 20
+
+// RemotePlugins returns, for a dependency that is a marketplace, a dependency on
+// each entry that lies in another repository, named so as to fit into m. What
+// it leaves out is in the notes.
+func (r *Resolver) RemotePlugins(ctx context.Context, m *manifest.Manifest, d manifest.Dependency) (deps []manifest.Dependency, notes []string, err error) {
+	if d.Git == "" || d.Plugin != "" {
+		return nil, nil, nil
+	}
+	n := &node{wants: []want{{Dependency: d}}}
+	if r.choose(ctx, n, nil, false, d.Dir == ""); n.err == nil {
+		r.load(ctx, []*node{n})
+	}
+	if n.err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", d.Module, n.err)
+	}
+	catalogue, _ := pack.ReadMarketplace(n.read.Tree) // the package reports a broken one
+	if catalogue == nil || n.pin.Entry != "" {
+		return nil, nil, nil
+	}
+	remote := slices.DeleteFunc(slices.Clone(catalogue.Entries), func(e *pack.Entry) bool { return e.Git == "" || e.Unsupported != "" })
+	if len(remote) > maxRemotePlugins {
+		return nil, []string{fmt.Sprintf("%d plugins of this marketplace lie in other repositories and were left out; add one with --plugin NAME", len(remote))}, nil
+	}
+	failures := make([]error, len(remote))
+	plugin := func(e *pack.Entry) manifest.Dependency {
+		return manifest.Dependency{Module: d.Module, Git: d.Git, Dir: d.Dir, Plugin: e.Name, Constraint: d.Constraint}
+	}
+	each(remote, func(e *pack.Entry) {
+		alone := &manifest.Manifest{Dependencies: []manifest.Dependency{plugin(e)}}
+		_, failures[slices.Index(remote, e)] = r.graph(ctx, Request{Manifest: alone})
+	})
+	taken := &manifest.Manifest{Dependencies: append(slices.Clone(m.Dependencies), d)}
+	for i, e := range remote {
+		if failure, ok := errors.AsType[*Error](failures[i]); ok {
+			failures[i] = failure.Cause
+		}
+		if failures[i] != nil {
+			notes = append(notes, fmt.Sprintf("plugin %q was left out: %v", e.Name, failures[i]))
+			continue
+		}
+		dep := named(taken, plugin(e))
+		deps, taken.Dependencies = append(deps, dep), append(taken.Dependencies, dep)
+	}
+	return deps, notes, ctx.Err()
+}

@@ -1,0 +1,216 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"agentpack/lock"
+	"agentpack/lock/git"
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+)
+
+// A Query is a package as the user names it on the command line.
+type Query struct {
+	Spec   string
+	Plugin string // one entry of the marketplace at Spec
+	// Dir is the directory that a relative Spec starts from, and Root that of
+	// the manifest, which a path dependency is relative to.
+	Dir, Root string
+	// Manifest may be nil. A package that it has keeps its name and, unless Spec
+	// names a ref, its constraint. A new one gets a name that is free.
+	Manifest *manifest.Manifest
+}
+
+// Find returns the dependency that a query means, and edits nothing.
+func (r *Resolver) Find(ctx context.Context, q Query) (manifest.Dependency, error) {
+	if q.Manifest == nil {
+		q.Manifest = &manifest.Manifest{}
+	}
+	q.Spec = strings.TrimSpace(q.Spec)
+	if d, ok := q.Manifest.Dependency(q.Spec); ok && q.Plugin == "" && d.Key == q.Spec && !strings.Contains(q.Spec, "/") && !exists(q.Dir, q.Spec) {
+		return d, nil
+	}
+	if dir, err := r.localDir(q); err != nil {
+		return manifest.Dependency{}, err
+	} else if dir != "" {
+		return findPath(q, dir)
+	}
+	s, err := parseSpec(q.Spec)
+	if word, ref := cutRef(q.Spec); err != nil && word != "" && !strings.ContainsAny(q.Spec[:len(word)], "/:") && !strings.Contains(ref, ":") {
+		var a alias
+		a, err = r.recall(word)
+		s = spec{git: a.Git, dir: a.Dir, ref: ref}
+	}
+	if err != nil {
+		return manifest.Dependency{}, err
+	}
+	d, err := r.locate(ctx, q, s)
+	if err != nil {
+		return d, err
+	}
+	return named(q.Manifest, d), nil
+}
+
+// locate asks the remote what a spec's ref and path are.
+func (r *Resolver) locate(ctx context.Context, q Query, s spec) (d manifest.Dependency, err error) {
+	d = manifest.Dependency{Git: s.git, Dir: s.dir, Plugin: q.Plugin}
+	repo, err := r.repo(s.git)
+	if err != nil {
+		return d, err
+	}
+	explicit := s.page+s.ref != ""
+	if s.page != "" {
+		d.Constraint, d.Dir, err = splitRef(ctx, repo, s.page)
+	} else if s.ref != "" {
+		d.Constraint, err = readRef(ctx, repo, s.ref)
+	} else if had, ok := existing(q.Manifest, d); ok {
+		d.Constraint = had.Constraint
+	}
+	if err != nil {
+		return d, err
+	}
+	refs, err := r.candidates(ctx, d.Git, d.Constraint, d.Dir+d.Plugin == "")
+	if err != nil {
+		return d, err
+	}
+	at := lock.Package{Git: d.Git, Commit: refs[0].Commit}
+	if d.Ref != "" && refs[0].Name == "" { // a short commit id, which could become ambiguous
+		d.Constraint = manifest.Constraint{Commit: at.Commit}
+	}
+	if d.Dir, err = enclosing(ctx, repo, at.Commit, d.Dir); err != nil {
+		return d, err
+	}
+	if at.Path = d.Dir; d.Plugin != "" {
+		m, e, err := r.entry(ctx, at, d.Plugin)
+		if err != nil {
+			return d, err
+		}
+		// Only the catalogue at a repository's root is found again from a directory.
+		if d.Plugin = e.Name; soleEntry(m, e.Dir) == e && (d.Dir == "" || !e.IsManifest) {
+			d.Dir, d.Plugin = path.Join(d.Dir, e.Dir), ""
+		}
+	}
+	if had, ok := existing(q.Manifest, d); ok && !explicit {
+		d.Constraint = had.Constraint
+	}
+	return d, nil
+}
+
+// readRef reads the REF of SPEC@REF. "1.2.0" is that tag or branch if there is one, and else a range.
+func readRef(ctx context.Context, repo *git.Repo, ref string) (manifest.Constraint, error) {
+	c, err := manifest.ParseConstraint(ref)
+	if err != nil || c.Ref+c.Version == "" {
+		return c, err
+	}
+	refs, err := repo.Refs(ctx)
+	switch {
+	case err != nil:
+	case refs.Tag(ref).Commit != "":
+		c = manifest.Constraint{Tag: ref}
+	case refs.Branch(ref).Commit != "":
+		c = manifest.Constraint{Branch: ref}
+	case refs.Tag("v"+ref).Commit != "" && version(ref) != nil:
+		c = manifest.Constraint{Tag: "v" + ref}
+	}
+	return c, err
+}
+
+// splitRef cuts a page's REF/PATH. git has no branch "a/b" beside a branch "a",
+// so the first that exists is the one.
+func splitRef(ctx context.Context, repo *git.Repo, page string) (c manifest.Constraint, dir string, err error) {
+	first, dir, _ := strings.Cut(page, "/")
+	if first == "HEAD" {
+		return c, dir, nil
+	} else if manifest.IsCommit(first) {
+		return manifest.Constraint{Commit: first}, dir, nil
+	} else if err := manifest.CheckRef(first); err != nil {
+		return c, "", fmt.Errorf("%q %w", first, err)
+	}
+	if ref, err := repo.Branch(ctx, first, dir == ""); err != nil || ref.Commit != "" {
+		return manifest.Constraint{Branch: first}, dir, err
+	}
+	refs, err := repo.Refs(ctx)
+	if err != nil {
+		return c, "", err
+	}
+	parts := strings.Split(page, "/")
+	for i := range parts {
+		name, below := strings.Join(parts[:i+1], "/"), strings.Join(parts[i+1:], "/")
+		if refs.Branch(name).Commit != "" {
+			return manifest.Constraint{Branch: name}, below, nil
+		} else if refs.Tag(name).Commit != "" {
+			return manifest.Constraint{Tag: name}, below, nil
+		}
+	}
+	return manifest.Constraint{Ref: first}, dir, nil
+}
+
+// enclosing returns the package that a path names: a directory itself, or for
+// a file the nearest directory above that is marked as one, else its own.
+func enclosing(ctx context.Context, repo *git.Repo, commit, name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	found, err := repo.Outline(ctx, commit, name, 0)
+	if err != nil || found == nil || found.IsDir() && !isManifestDir(name) {
+		return name, err
+	}
+	parent := func(name string) string { return name[:max(0, strings.LastIndex(name, "/"))] }
+	for dir := parent(name); ; dir = parent(dir) {
+		names, err := repo.Outline(ctx, commit, dir, 3)
+		if err != nil || pack.IsPackageRoot(names) && !isManifestDir(dir) {
+			return dir, err
+		} else if dir == "" {
+			return parent(name), nil
+		}
+	}
+}
+
+// isManifestDir reports whether a directory only holds the manifest of the one above.
+func isManifestDir(dir string) bool {
+	base := path.Base(dir)
+	return strings.HasPrefix(base, ".") && strings.HasSuffix(base, "plugin") || strings.HasSuffix("/"+dir, "/.github/plugin")
+}
+
+func existing(m *manifest.Manifest, d manifest.Dependency) (manifest.Dependency, bool) {
+	for _, had := range m.Dependencies {
+		if d.Path != "" && path.Clean(had.Path) == path.Clean(d.Path) && had.Path != "" ||
+			d.Path+had.Path == "" && identity(had) == identity(d) {
+			return had, true
+		}
+	}
+	return manifest.Dependency{}, false
+}
+
+// named gives a dependency its key: the one it has, else its module id if that
+// says all, else a short name that is free.
+func named(m *manifest.Manifest, d manifest.Dependency) manifest.Dependency {
+	if had, ok := existing(m, d); ok {
+		if d.Key, d.Module = had.Key, had.Module; manifest.RefStart(d.Key) < len(d.Key) && d.Constraint != had.Constraint {
+			d.Key = d.Key[:manifest.RefStart(d.Key)]
+		}
+		return d
+	}
+	if repository, ok := strings.CutPrefix(d.Git, "https://"); ok && d.Plugin == "" {
+		for _, suffix := range []string{"", ".git"} {
+			key := path.Join(strings.TrimSuffix(repository, ".git")+suffix, d.Dir)
+			id, err := manifest.ParseModule(key)
+			if err == nil && id.Dir == d.Dir && id.Module == identity(d) && manifest.CheckModule(id.Module) == nil {
+				id.Constraint = d.Constraint
+				return id
+			}
+		}
+	}
+	base := cmp.Or(pack.Slug(cmp.Or(d.Key, d.Plugin, path.Base(identity(d)))), "package")
+	d.Key = base
+	for n := 2; slices.ContainsFunc(m.Dependencies, func(had manifest.Dependency) bool { return had.Module == d.Key }); n++ {
+		d.Key = fmt.Sprintf("%s-%d", base, n)
+	}
+	d.Module = d.Key
+	return d
+}

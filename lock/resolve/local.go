@@ -1,0 +1,62 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agentpack/lock/manifest"
+)
+
+func exists(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
+// localDir returns the directory on this machine that a query names, or "".
+func (r *Resolver) localDir(q Query) (string, error) {
+	dir := q.Spec
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(q.Dir, dir)
+	}
+	switch info, err := os.Stat(dir); {
+	case q.Spec == "":
+		return "", errSpec
+	case err == nil && info.IsDir():
+		return dir, nil
+	case err == nil && info.Name() == "SKILL.md":
+		return filepath.Dir(dir), nil
+	case err == nil && isManifestDir(filepath.Dir(dir)):
+		return filepath.Dir(filepath.Dir(dir)), nil
+	case err == nil:
+		return "", fmt.Errorf("%q is a file; name the package's directory", q.Spec)
+	case strings.ContainsAny(q.Spec[:1], "./~"):
+		return "", fmt.Errorf("there is no directory %q; check the path", q.Spec)
+	}
+	if name := strings.TrimPrefix(q.Spec, "github.com/"); r.Mirror != "" && filepath.IsLocal(name) && exists(r.Mirror, name) {
+		return filepath.Join(r.Mirror, name), nil
+	}
+	return "", nil
+}
+
+func findPath(q Query, dir string) (d manifest.Dependency, err error) {
+	if q.Plugin != "" {
+		return d, fmt.Errorf("--plugin is for a marketplace in git; add the plugin's own directory below %s", q.Spec)
+	}
+	// ".." is followed on disk, from where the manifest really is.
+	real := func(dir string) string {
+		resolved, _ := filepath.EvalSymlinks(dir)
+		return cmp.Or(resolved, dir)
+	}
+	if d.Path, err = filepath.Rel(q.Root, dir); err != nil || !filepath.IsLocal(d.Path) {
+		if d.Path, err = filepath.Rel(real(q.Root), real(dir)); err != nil {
+			return d, err
+		}
+	}
+	if d.Key = filepath.Base(dir); filepath.IsLocal(d.Path) && d.Path != "." {
+		d.Path = "./" + d.Path
+	}
+	return named(q.Manifest, d), nil
+}
