@@ -61,7 +61,7 @@ func readDependency(key string, v tomldoc.Value) (Dependency, error) {
 	id, notID := ParseModule(key)
 	d := Dependency{Key: key, Module: id.Module}
 	if notID != nil {
-		if d.Module = Canonical(key); strings.Contains(key, ":") {
+		if d.Module = Canonical(key); strings.Contains(key, ":") || strings.Contains(key, "..") {
 			return d, notID
 		}
 	}

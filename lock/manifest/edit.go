@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -15,7 +16,7 @@ import (
 // New returns the manifest that a project starts with.
 func New(name string) []byte {
 	return []byte(`# What your coding agents are given here. Start one with: agentpack claude
-name = ` + tomldoc.Quote(name) + `
+name = ` + tomldoc.Quote(strings.ToValidUTF8(name, "?")) + `
 version = "0.1.0"
 
 # Add a package with: agentpack add github.com/OWNER/REPO/PATH
@@ -35,7 +36,7 @@ func edit(data []byte, change func(*Manifest, *tomldoc.Editor) error) ([]byte, e
 	}
 	data = ed.Bytes()
 	if _, err := Parse(FileName, data); err != nil {
-		return nil, err
+		return nil, cmp.Or(errors.Unwrap(err), err) // without its line, which the user's file does not have
 	}
 	return data, nil
 }
@@ -138,7 +139,7 @@ func SetServer(data []byte, name string, s *pack.Server) ([]byte, error) {
 	return edit(data, func(_ *Manifest, ed *tomldoc.Editor) error {
 		path := []string{"mcp", "servers", name}
 		kind := s.Type
-		if (kind == "stdio" && !s.Remote() || kind == "http" && s.Remote()) && !ed.Has(append(path, "type")) {
+		if plain := (pack.Server{Command: s.Command, URL: s.URL}); plain.Check() == nil && plain.Type == kind && !ed.Has(append(path, "type")) {
 			kind = "" // it goes without saying
 		}
 		table := tomldoc.Table{

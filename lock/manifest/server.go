@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"strings"
+
 	"agentpack/lock/pack"
 	"agentpack/lock/tomldoc"
 	"agentpack/lock/vars"
@@ -21,10 +23,19 @@ func readServer(name string, v tomldoc.Value) *pack.Server {
 			CallbackPort: o.Get("callback_port").Int(), Scopes: o.Get("scopes").Texts(), MetadataURL: o.Get("metadata_url").Text(),
 		}
 	}
-	if s.Type == "" {
-		if s.Type = "stdio"; s.Remote() {
-			s.Type = "http"
-		}
+	if name == "" || !only(name, alphanumeric+"-_.") {
+		v.Fail(`%q cannot name an MCP server; use letters, digits, "-", "_" and "."`, name)
+	}
+	checkVariables(v.Get("env"))
+	checkVariables(v.Get("env_files"))
+	if err := s.Literal(); err != nil {
+		// The error starts with the field, which gives the line.
+		field, _, _ := strings.Cut(err.Error(), " ")
+		table, key, _ := strings.Cut(strings.Split(field, "[")[0], ".")
+		v.Get(table).Get(key).Fail("MCP server %q: %w", name, err)
+	}
+	if err := s.Check(); err != nil {
+		v.Fail("MCP server %q: %w", name, err)
 	}
 	return s
 }
@@ -41,12 +52,24 @@ func readHarness(name string, v tomldoc.Value) Settings {
 
 func readSettings(v tomldoc.Value) Settings {
 	s := Settings{Model: v.Get("model").Text(), Effort: v.Get("effort").Text(), Flags: v.Get("flags").Texts(), Env: v.Get("env").TextTable()}
+	const literal = "%s holds a literal credential; keep it in the environment and write %s"
+	checkVariables(v.Get("env"))
 	for _, name := range v.Get("env").Keys() {
-		if !vars.IsName(name) {
-			v.Get("env").Get(name).Fail(`%q cannot name a variable; use letters, digits and "_"`, name)
+		if value := v.Get("env").Get(name); vars.Credential(name, s.Env[name]) {
+			value.Fail(literal, value.Name(), `"${`+name+`}"`)
 		}
+	}
+	if flags := v.Get("flags"); (&pack.Server{Args: s.Flags}).Literal() != nil {
+		flags.Fail(literal, flags.Name(), `it under env as NAME = "${NAME}"`)
 	}
 	return s
 }
 
-func tokenLike(user string) bool { return len(user) >= 32 }
+func checkVariables(env tomldoc.Value) {
+	for _, name := range env.Keys() {
+		if !vars.IsName(name) {
+			// The name is not shown: it may be NAME=SECRET.
+			env.Get(name).Fail(`%s has a key that cannot name a variable; use letters, digits and "_"`, env.Name())
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Table is keys in the order in which they are written.
@@ -23,7 +24,7 @@ const width = 100
 func Quote(s string) string {
 	var b strings.Builder
 	b.WriteByte('"')
-	for _, c := range s {
+	for i, c := range s {
 		switch {
 		case c == '"' || c == '\\':
 			b.WriteByte('\\')
@@ -33,7 +34,8 @@ func Quote(s string) string {
 		case unicode.IsControl(c):
 			fmt.Fprintf(&b, `\u%04X`, c)
 		default:
-			b.WriteRune(c)
+			_, size := utf8.DecodeRuneInString(s[i:])
+			b.WriteString(s[i : i+size]) // bytes that are not UTF-8 stay, for Parse to refuse
 		}
 	}
 	b.WriteByte('"')
