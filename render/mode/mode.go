@@ -36,6 +36,10 @@ type key struct {
 	name  string
 }
 
+func (k key) compare(o key) int {
+	return cmp.Or(cmp.Compare(k.class, o.class), cmp.Compare(k.name, o.name))
+}
+
 // A rank orders the selectors that match one target.
 type rank struct {
 	class class
@@ -129,7 +133,7 @@ func (m *Mode) DisabledPaths(module, origin string) []string {
 	var paths []string
 	for _, root := range (Target{Module: module, Origin: origin}).roots() {
 		i, _ := slices.BinarySearch(m.disabled, root+"/")
-		for ; i < len(m.disabled) && strings.HasPrefix(m.disabled[i], root+"/"); i++ {
+		for ; i < len(m.disabled) && below(m.disabled[i], root); i++ {
 			paths = append(paths, m.disabled[i][len(root)+1:])
 		}
 	}

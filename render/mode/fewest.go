@@ -1,0 +1,140 @@
+package mode
+
+import (
+	"maps"
+	"slices"
+
+	"agentpack/lock/manifest"
+)
+
+// Fewest returns m with the fewest selectors under which targets[i] is on
+// exactly if want[i]. The base and the lists for single harnesses stay, as do
+// selectors that concern no target, and m's own wherever they do as well as
+// any. It adds no selector that reaches beyond one package.
+//
+// ok is false if no selectors could tell two targets apart, which happens only
+// to those with the same Place.
+func Fewest(m manifest.Mode, targets []Target, want []bool) (fewest manifest.Mode, ok bool) {
+	c := &choice{targets: targets, want: want, matches: map[key][]int{}}
+	for i, t := range targets {
+		t.keys(func(k key, _ rank) { c.matches[k] = append(c.matches[k], i) })
+	}
+	best := New(m, "")
+	fresh := &Mode{base: best.base, rules: map[key]Decision{}}
+	c.plan(fresh)
+	if bestOK, freshOK := c.settle(best), c.settle(fresh); freshOK && (!bestOK || c.count(fresh) < c.count(best)) {
+		best, ok = fresh, true
+	} else {
+		ok = bestOK
+	}
+	m.Enable, m.Disable = c.list(m.Enable, best, true), c.list(m.Disable, best, false)
+	return m, ok
+}
+
+// Place names what a target is, whichever dependency brought it.
+func (t Target) Place() string {
+	roots := t.roots()
+	if t.Server != "" || len(roots) == 0 {
+		return t.ownSelector(true).String()
+	}
+	return join(roots[len(roots)-1], t.leaf())
+}
+
+// ownSelector returns the narrowest selector for the target.
+func (t Target) ownSelector(byName bool) manifest.Selector {
+	switch {
+	case t.Repo != "":
+		return manifest.Selector{Kind: manifest.SelectRepo, Name: t.Repo}
+	case t.Server != "" && (byName || t.Module == ""):
+		return manifest.Selector{Kind: manifest.SelectServer, Name: t.Server}
+	}
+	return pathSelector(t.Module, t.leaf())
+}
+
+// leaf returns the path that names the target and not its whole file.
+func (t Target) leaf() string {
+	if n := len(t.Aliases); n > 0 && below(t.Aliases[n-1], t.Path) {
+		return t.Aliases[n-1]
+	}
+	return t.Path
+}
+
+// A choice is the state that each target should have.
+type choice struct {
+	targets []Target
+	want    []bool
+	matches map[key][]int
+}
+
+// unique reports whether `mcp:NAME` means this target alone.
+func (c *choice) unique(t Target) bool { return len(c.matches[key{byServer, t.Server}]) == 1 }
+
+func (m *Mode) set(s manifest.Selector, on bool) { m.rules[keyOf(s)] = Decision{on, s.String()} }
+
+// settle mends m until it gives the choice, then drops what it can do without.
+func (c *choice) settle(m *Mode) bool {
+	// Mending one target can upset another, but only one that is nested in it.
+	for range 4 {
+		wrong := false
+		for i, t := range c.targets {
+			if m.Decide(t).On == c.want[i] {
+				continue
+			}
+			wrong = true
+			m.set(t.ownSelector(c.unique(t)), c.want[i])
+			for d := m.Decide(t); d.On != c.want[i] && d.Selector != ""; d = m.Decide(t) {
+				maps.DeleteFunc(m.rules, func(_ key, rule Decision) bool { return rule == d })
+			}
+		}
+		if !wrong {
+			c.prune(m)
+			return true
+		}
+	}
+	return false
+}
+
+func (c *choice) prune(m *Mode) {
+	keys := slices.SortedFunc(maps.Keys(m.rules), key.compare)
+	for before := -1; before != len(m.rules); {
+		before = len(m.rules)
+		for _, k := range keys {
+			rule, ok := m.rules[k]
+			if !ok || len(c.matches[k]) == 0 {
+				continue
+			}
+			delete(m.rules, k)
+			if slices.ContainsFunc(c.matches[k], func(i int) bool { return m.Decide(c.targets[i]).On != c.want[i] }) {
+				m.rules[k] = rule
+			}
+		}
+	}
+}
+
+func (c *choice) count(m *Mode) int {
+	n := 0
+	for k := range m.rules {
+		n += min(len(c.matches[k]), 1)
+	}
+	return n
+}
+
+// list returns one side of m: old selectors in their order and spelling, then new ones.
+func (c *choice) list(old []string, m *Mode, on bool) []string {
+	var list, added []string
+	listed := map[key]bool{}
+	for _, text := range old {
+		s, _ := manifest.ParseSelector(text)
+		k := keyOf(s)
+		if rule, ok := m.rules[k]; len(c.matches[k]) == 0 || ok && rule.On == on && !listed[k] {
+			list, listed[k] = append(list, text), true
+		}
+	}
+	for k, rule := range m.rules {
+		if rule.On == on && !listed[k] {
+			added = append(added, rule.Selector)
+		}
+	}
+	slices.Sort(added)
+	return append(list, added...)
+}
