@@ -9,12 +9,18 @@ import (
 	"strings"
 )
 
+// take reports whether a file's hooks or servers are yet to be read.
+func (r *reader) take(kind Kind, name string) bool {
+	_, taken := r.claimed[claim{kind, name}]
+	r.claimed[claim{kind, name}] = nil
+	return !taken
+}
+
 // addConfigFile adds the hooks or servers of a file, once.
 func (r *reader) addConfigFile(kind Kind, name string, plugin *Plugin) {
-	if _, taken := r.claimed[claim{kind, name}]; taken {
+	if !r.take(kind, name) {
 		return
 	}
-	r.claimed[claim{kind, name}] = nil
 	raw, err := readJSON(r.Tree.Get(name))
 	if err != nil {
 		r.Problems = append(r.Problems, Problem{name, kind, Slug(path.Base(name)), err.Error()})
@@ -28,7 +34,7 @@ func (r *reader) addConfig(kind Kind, file string, raw json.RawMessage, plugin *
 	add := func(it Item) *Item {
 		it.Kind, it.Path, it.Package, it.Plugin = kind, file, r.Package, plugin
 		// A plugin may declare a server in several places, and the first wins.
-		if key := (serverKey{plugin, kind, it.Name}); kind == HookDef || !r.servers[key] {
+		if key := (nameKey{plugin, kind, it.Name}); kind == HookDef || !r.servers[key] {
 			r.Items, r.servers[key] = append(r.Items, &it), true
 		}
 		return &it
@@ -39,15 +45,13 @@ func (r *reader) addConfig(kind Kind, file string, raw json.RawMessage, plugin *
 		var hooks []*Hook
 		hooks, problems = readHooks(raw)
 		for _, hook := range hooks {
-			it := add(Item{Name: hook.Event, Hook: hook})
-			r.anchorHook(it)
-			it.Description = hook.describe()
+			r.anchorHook(add(Item{Name: hook.Event, Hook: hook}))
 		}
 	case MCP:
 		var servers map[string]*Server
 		servers, problems = readNamed(raw, kind, readServer)
 		for _, name := range slices.Sorted(maps.Keys(servers)) {
-			r.anchorServer(add(Item{Name: name, Server: servers[name], Description: servers[name].describe()}))
+			r.anchorServer(add(Item{Name: name, Server: servers[name]}))
 		}
 	default:
 		var servers map[string]*LanguageServer
@@ -63,12 +67,6 @@ func (r *reader) addConfig(kind Kind, file string, raw json.RawMessage, plugin *
 	}
 }
 
-type serverKey struct {
-	plugin *Plugin
-	kind   Kind
-	name   string
-}
-
 // describe says what the server is, leaving out what may be secret.
 func (s *Server) describe() string {
 	if s.Literal() != nil {
@@ -79,12 +77,12 @@ func (s *Server) describe() string {
 
 const rootVar = "${CLAUDE_PLUGIN_ROOT}"
 
-// anchorHook makes a Cursor or Copilot hook find its script from any working
-// directory. Cursor runs it in the plugin; a Copilot hook expects to have been
-// copied to the project's .github/hooks/NAME.
+// anchorHook makes a hook find its script from any working directory. Hooks
+// of Cursor, and those in a Codex plugin's own hooks.json, name it from the
+// plugin's root; one of Copilot expects to be copied to .github/hooks/NAME.
 func (r *reader) anchorHook(it *Item) {
 	h := it.Hook
-	if h.Dialect == "" || h.Type != CommandHandler || h.Args != nil {
+	if h.Dialect == "" && it.Path != join(it.Root(), "hooks.json") || h.Type != CommandHandler || h.Args != nil {
 		return
 	}
 	words := strings.Split(h.Command, " ")

@@ -34,6 +34,7 @@ func (r *reader) findDefault(kind Kind, dir string, plugin *Plugin) (exists bool
 		name := join(dir, base)
 		switch node := r.Tree.Get(name); {
 		case kind == HookDef && exists: // the same hooks for another harness
+		case r.Module == DotAgents && base == "hooks.json": // Antigravity's own file
 		case isConfig(kind) && node.IsFile():
 			r.addConfigFile(kind, name, plugin)
 			exists = true
@@ -51,6 +52,8 @@ func (r *reader) findDefault(kind Kind, dir string, plugin *Plugin) (exists bool
 	}
 	return exists
 }
+
+func docKinds() []Kind { return []Kind{Skill, Command, Agent, Rule} }
 
 func isConfig(kind Kind) bool { return kind == HookDef || kind == MCP || kind == LSP }
 
@@ -81,7 +84,7 @@ func (r *reader) addSkills(dir string, node *store.Node, plugin *Plugin, listed,
 	}
 	for name, child := range node.Children() {
 		switch {
-		case child.IsDir() && (skillFile(child) != "" || !isAside(name) && !slices.Contains(harnessDirs(), name)):
+		case child.IsDir() && (skillFile(child) != "" || !isCopies(name)):
 			r.addSkills(join(dir, name), child, plugin, listed, false)
 		case top && path.Base(dir) == "skills" && child.IsFile() && isDocument(name):
 			r.addDoc(Skill, join(dir, name), name, plugin, listed)
@@ -100,8 +103,12 @@ func skillFile(dir *store.Node) string {
 	return ""
 }
 
+// addSkill adds a skill's directory, and corrects the spelling of its SKILL.md.
 func (r *reader) addSkill(dir string, plugin *Plugin, listed bool) {
 	if spelling := join(dir, skillFile(r.Tree.Get(dir))); path.Base(spelling) != "SKILL.md" {
+		if slices.ContainsFunc(docKinds(), func(kind Kind) bool { return r.claimed[claim{kind, spelling}] != nil }) {
+			return // a command called "skill"
+		}
 		tree := store.Edit(r.Tree)
 		tree.Put(join(dir, "SKILL.md"), r.Tree.Get(spelling))
 		tree.Remove(spelling)
@@ -118,6 +125,9 @@ func (r *reader) addSkill(dir string, plugin *Plugin, listed bool) {
 
 // addDoc adds a file that lies at rel below its kind's directory.
 func (r *reader) addDoc(kind Kind, file, rel string, plugin *Plugin, listed bool) {
+	if r.Tree.Get(file) == nil {
+		return // it has become a SKILL.md
+	}
 	if kind != Rule {
 		rel = path.Base(rel)
 	}
@@ -150,29 +160,10 @@ func (r *reader) walkDocs(dir, prefix string, visit func(file, rel string)) {
 		switch {
 		case child.IsFile() && isDocument(name):
 			visit(join(dir, name), prefix+name)
-		case child.IsDir() && name[0] != '.' && name != "node_modules" && name != "references" && skillFile(child) == "":
+		case child.IsDir() && name[0] != '.' && name != "node_modules" && child.Get("SKILL.md") == nil:
 			r.walkDocs(join(dir, name), prefix+name+"/", visit)
 		}
 	}
-}
-
-// findBareDocs reads a package that is itself a folder of documents. Their
-// kind is told by their suffix, or else by what the folder is called.
-func (r *reader) findBareDocs() {
-	var folder Kind
-	for _, kind := range []Kind{Skill, Command, Agent, Rule} {
-		if slices.Contains(defaultPaths(kind), r.name()) {
-			folder = kind
-		}
-	}
-	r.walkDocs("", "", func(file, rel string) {
-		top, _, nested := strings.Cut(rel, "/")
-		if _, kind := cutSuffix(rel); kind != "" && !isAside(top) {
-			r.addDoc(kind, file, rel, nil, false)
-		} else if kind == "" && folder != "" && (folder != Skill || !nested) {
-			r.addDoc(folder, file, rel, nil, false)
-		}
-	})
 }
 
 // cutSuffix removes a document's suffix, and returns the kind that it marks, if any.
@@ -195,8 +186,7 @@ func isDocument(name string) bool {
 	if stem == name || name[0] == '.' {
 		return false
 	}
-	word := stem[:strings.IndexAny(stem+".", ".-_")]
-	return !strings.EqualFold(strings.Split(stem, ".")[0], "README") && !slices.Contains([]string{
-		"README", "LICENSE", "LICENCE", "NOTICE", "CHANGELOG", "CONTRIBUTING", "AGENTS", "CLAUDE", "GEMINI", "INDEX", "SKILL", "TEMPLATE",
-	}, word) && stem != "CODE_OF_CONDUCT"
+	return !strings.HasPrefix(stem, "README") && !strings.HasPrefix(stem, "LICENSE") && !slices.Contains([]string{
+		"LICENCE", "NOTICE", "CHANGELOG", "CONTRIBUTING", "CODE_OF_CONDUCT", "AGENTS", "CLAUDE", "GEMINI", "INDEX", "SKILL", "TEMPLATE",
+	}, stem)
 }

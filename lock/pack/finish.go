@@ -23,7 +23,7 @@ func (r *reader) readDocs() {
 	}
 	jobs := make([]job, 0, len(r.Items))
 	for _, it := range r.Items {
-		if it.Hook == nil && it.Server == nil && it.LSP == nil {
+		if !isConfig(it.Kind) {
 			jobs = append(jobs, job{Problem: Problem{Path: r.docPath(it), Kind: it.Kind, Name: it.Name}, doc: &it.Doc, about: &it.Description})
 		}
 	}
@@ -54,7 +54,13 @@ func (r *reader) readDocs() {
 			r.problem(j.Path, "it is not UTF-8, so some characters are lost; save it as UTF-8")
 		}
 	}
-	r.Items = slices.DeleteFunc(r.Items, func(it *Item) bool { return it.Doc == nil && it.Hook == nil && it.Server == nil && it.LSP == nil })
+	r.Items = slices.DeleteFunc(r.Items, func(it *Item) bool {
+		if it.Doc == nil {
+			return !isConfig(it.Kind)
+		}
+		// In lower case it may be a README, or the command that writes one.
+		return it.Name == "readme" && it.Doc.text("description") == ""
+	})
 	unread := func(page Page) bool { return page.Doc == nil }
 	r.Preamble, r.Pages = slices.DeleteFunc(r.Preamble, unread), slices.DeleteFunc(r.Pages, unread)
 }
@@ -66,11 +72,18 @@ func (r *reader) docPath(it *Item) string {
 	return it.Path
 }
 
-// finish adds the hooks that documents bring, then orders and names the items.
+// finish adds the hooks that documents bring, then describes, orders and names the items.
 func (r *reader) finish() {
 	for _, it := range r.Items { // the range ends before the hooks that are appended
 		if it.Doc != nil {
 			r.addOwnHooks(it)
+		}
+	}
+	for _, it := range r.Items {
+		if it.Hook != nil {
+			it.Description = it.Hook.describe()
+		} else if it.Server != nil {
+			it.Description = it.Server.describe()
 		}
 	}
 	kinds := Kinds()
@@ -102,24 +115,26 @@ func (r *reader) addOwnHooks(it *Item) {
 	}
 }
 
+// A nameKey is what must be unique among items.
+type nameKey struct {
+	plugin *Plugin
+	kind   Kind
+	name   string
+}
+
 // nameItems numbers the hooks, and tells apart documents of one plugin that
 // have one name by the directories that they lie in.
 func (r *reader) nameItems() {
-	type key struct {
-		plugin *Plugin
-		kind   Kind
-		name   string
-	}
-	uses := make(map[key]int, len(r.Items))
+	uses := make(map[nameKey]int, len(r.Items))
 	for _, it := range r.Items {
-		k := key{it.Plugin, it.Kind, it.Name}
+		k := nameKey{it.Plugin, it.Kind, it.Name}
 		if uses[k]++; it.Kind == HookDef {
 			it.Name = fmt.Sprintf("%s-%d", it.Name, uses[k])
 		}
 	}
-	taken := map[key]bool{}
+	taken := map[nameKey]bool{}
 	for _, it := range r.Items {
-		k := key{it.Plugin, it.Kind, it.Name}
+		k := nameKey{it.Plugin, it.Kind, it.Name}
 		if it.Doc == nil || uses[k] == 1 {
 			continue
 		}

@@ -55,19 +55,31 @@ func readFields(front string) (fields []Field, strict bool) {
 	return looseFields(front), false
 }
 
-// plainFields reads the usual frontmatter, one line of plain words a key, some
-// thirty times faster than a YAML parser. It declines anything else.
+// plainFields reads the usual frontmatter, one line of plain or simply quoted
+// words a key, without the cost of a YAML parser. It declines anything else.
 func plainFields(front string) ([]Field, bool) {
 	const most = 32
 	fields := make([]Field, 0, min(strings.Count(front, "\n"), most))
 	for line := range strings.Lines(front) {
 		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
-		if len(key) > maxName || !isPlain(key) || !isPlain(value) || len(fields) == most || indexField(fields, key) >= 0 {
+		quoted := isSimplyQuoted(value)
+		if quoted {
+			value = value[1 : len(value)-1]
+		}
+		if len(key) > maxName || !isPlain(key) || !quoted && !isPlain(value) || len(fields) == most || indexField(fields, key) >= 0 {
 			return nil, false
 		}
 		fields = append(fields, Field{key, value})
 	}
 	return fields, true
+}
+
+// isSimplyQuoted reports whether text is a quoted string with nothing to unescape.
+func isSimplyQuoted(text string) bool {
+	if len(text) < 2 || text[0] != '"' && text[0] != '\'' || text[len(text)-1] != text[0] {
+		return false
+	}
+	return !strings.ContainsFunc(text[1:len(text)-1], func(r rune) bool { return r == rune(text[0]) || r == '\\' || !strconv.IsPrint(r) })
 }
 
 // isPlain reports whether YAML 1.1 and 1.2 both read text, unquoted on one

@@ -57,7 +57,7 @@ type Hook struct {
 
 	Type    HandlerType       `json:"type"`
 	Command string            `json:"command,omitempty"` // for sh -c, or a program if Args is set
-	Args    []string          `json:"args,omitempty"`
+	Args    []string          `json:"args,omitzero"`
 	URL     string            `json:"url,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
 	Prompt  string            `json:"prompt,omitempty"`

@@ -9,7 +9,7 @@ import (
 // where that key's lines are valid, and else as text.
 func looseFields(front string) []Field {
 	var list fieldList
-	for _, c := range cutChunks(front) {
+	for _, c := range cutChunks(strings.ReplaceAll(front, "\u00a0", " ")) { // as pasted from a web page
 		list.set(c.key, c.value())
 	}
 	return list.fields()

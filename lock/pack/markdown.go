@@ -45,7 +45,7 @@ func appendQuoted(out []byte, text string) []byte {
 			out = append(out, '\\', byte(r))
 		case r == '\n':
 			out = append(out, `\n`...)
-		// Claude Code ends the frontmatter at the first "---", even inside a line.
+		// Claude Code 2.1.358 ends the frontmatter at the first "---", even inside a line.
 		case r <= 0xffff && !strconv.IsPrint(r), strings.HasPrefix(text[i:], "---"):
 			out = fmt.Appendf(out, `\u%04x`, r)
 		default:

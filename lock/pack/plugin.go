@@ -3,6 +3,7 @@ package pack
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -92,13 +93,29 @@ func (r *reader) findPlugin(dir, entry string) {
 		p.Name = path.Base(dir)
 	}
 	p.Name = Slug(cmp.Or(p.Name, r.name()))
-	r.plugins = append(r.plugins, p)
 	r.declare(p, manifests)
 	first := len(r.Items)
 	for i, kind := range Kinds() {
 		r.findComponent(p, kind, componentKeys()[i], manifests)
 	}
 	applyOptions(r.Items[first:], manifests)
+	r.Items = append(r.Items[:first], oneDialect(r.Items[first:])...)
+}
+
+// oneDialect removes the files that repeat a plugin's hooks for another
+// harness. Claude Code's dialect sorts first, and wins.
+func oneDialect(items []*Item) []*Item {
+	files := map[Dialect][]string{}
+	for _, it := range items {
+		if it.Hook != nil {
+			files[it.Hook.Dialect] = append(files[it.Hook.Dialect], it.Path)
+		}
+	}
+	if len(files) < 2 {
+		return items
+	}
+	kept := slices.Compact(files[slices.Min(slices.Collect(maps.Keys(files)))])
+	return slices.DeleteFunc(items, func(it *Item) bool { return it.Hook != nil && !slices.Contains(kept, it.Path) })
 }
 
 // findComponent reads one kind. The first manifest that leads to any decides,
@@ -117,24 +134,35 @@ func (r *reader) findComponent(p *Plugin, kind Kind, key string, manifests []man
 		manifests = []manifest{{}}
 	}
 	for _, m := range manifests {
-		if m.has(key) && isEmpty(m.object[key]) && !(kind == Skill && m.isClaudes()) {
+		if m.has(key) && isEmpty(m.object[key]) && (kind != Skill || !m.isClaudes()) {
 			return // authors write {} to keep the default file from loading
 		}
-		// In Claude Code, declared skills, hooks and servers add to the default ones. All else replaces them.
-		adds := m.isClaudes() && (kind == Skill || isConfig(kind))
 		found := m.has(key) && r.addDeclared(p, kind, m, key)
-		if (adds || !found) && r.findDefault(kind, p.Dir, p) || found {
+		// In Claude Code 2.1.358, declared skills, hooks and servers add to those that it
+		// finds by itself. Everything else that is declared replaces the default.
+		switch {
+		case found && m.isClaudes() && kind == Skill:
+			r.addChildSkills(join(p.Dir, "skills"), p)
+		case found && m.isClaudes() && isConfig(kind):
+			for _, name := range present(r.Tree.Get(p.Dir), defaultPaths(kind)[0]) {
+				r.addConfigFile(kind, join(p.Dir, name), p)
+			}
+		}
+		if found || r.findDefault(kind, p.Dir, p) {
 			return
 		}
 	}
 	if kind == Skill && skillFile(r.Tree.Get(p.Dir)) != "" {
 		r.addSkill(p.Dir, p, false)
-	} else if kind == Skill && p.Dir != "" && !slices.ContainsFunc(manifests, func(m manifest) bool { return m.path != "" }) {
-		// An entry may point at a bare folder of skills.
-		for name, child := range r.Tree.Get(p.Dir).Children() {
-			if skillFile(child) != "" {
-				r.addSkill(join(p.Dir, name), p, false)
-			}
+	} else if kind == Skill && manifests[0].path == "" { // an entry may point at a bare folder of skills
+		r.addChildSkills(p.Dir, p)
+	}
+}
+
+func (r *reader) addChildSkills(dir string, p *Plugin) {
+	for name, child := range r.Tree.Get(dir).Children() {
+		if skillFile(child) != "" {
+			r.addSkill(join(dir, name), p, false)
 		}
 	}
 }
@@ -143,106 +171,6 @@ func (m manifest) isClaudes() bool { return strings.HasSuffix(m.path, manifestFi
 
 func isEmpty(raw json.RawMessage) bool {
 	return (raw[0] == '{' || raw[0] == '[') && strings.TrimSpace(string(raw[1:len(raw)-1])) == ""
-}
-
-// addDeclared reads what a manifest's key holds: a path, a definition, or a
-// list of them. It reports whether any of it exists.
-func (r *reader) addDeclared(p *Plugin, kind Kind, m manifest, key string) (found bool) {
-	for _, raw := range asList(m.object[key]) {
-		if written, ok := asText(raw); ok {
-			found = r.addPath(p, kind, m, written) || found
-		} else if isConfig(kind) {
-			r.addConfig(kind, m.path, raw, p)
-			found = true
-		} else {
-			found = r.addNamedDocs(p, kind, m, raw) || found
-		}
-	}
-	return found
-}
-
-func (r *reader) addPath(p *Plugin, kind Kind, m manifest, written string) bool {
-	rel := written
-	for _, name := range RootVars() {
-		rel = strings.Replace(rel, "${"+name+"}", ".", 1)
-	}
-	lost := func(reason string) bool {
-		name, _ := cutSuffix(path.Base(written))
-		r.Problems = append(r.Problems, Problem{Path: m.path, Kind: kind, Name: Slug(name), Reason: "its path " + written + " " + reason})
-		return false
-	}
-	name, inside := below(p.Dir, rel)
-	if !inside {
-		return lost("leaves the package")
-	}
-	names := r.expand(name, kind)
-	if len(names) == 0 {
-		if local, _ := below("", rel); slices.Contains(defaultPaths(kind), local) || m.shared && len(r.expand(local, kind)) > 0 {
-			return false // a default that is not used, or an item of the repository around the plugin
-		} else if m.shared {
-			return lost("is not in the plugin; add it from the root of its repository")
-		}
-		return lost("does not exist")
-	}
-	// An item must lie in its plugin's tree, so what a plugin borrows stays loose.
-	owner := p
-	if !within(name, p.Dir) {
-		owner = nil
-	}
-	for _, name := range names {
-		if !isConfig(kind) {
-			r.addDocs(kind, name, owner, true)
-			continue
-		}
-		if r.Tree.Get(name).IsDir() {
-			name = join(name, path.Base(defaultPaths(kind)[0]))
-		}
-		if !r.Tree.Get(name).IsFile() || path.Ext(name) == ".mcpb" || path.Ext(name) == ".dxt" {
-			return lost("is not a JSON file")
-		}
-		r.addConfigFile(kind, name, p)
-		if within(name, p.Dir) {
-			p.declares(strings.TrimPrefix(name[len(p.Dir):], "/"))
-		}
-	}
-	return true
-}
-
-// expand returns the existing paths that a declared path stands for.
-func (r *reader) expand(name string, kind Kind) (names []string) {
-	if r.Tree.Get(name) != nil {
-		return []string{name}
-	}
-	// Copilot's manifests leave ".agent" out of an agent's file name.
-	if long := strings.TrimSuffix(name, ".md") + ".agent.md"; kind == Agent && r.Tree.Get(long) != nil {
-		return []string{long}
-	}
-	dir, pattern := path.Split(name)
-	for base, child := range r.Tree.Get(strings.TrimSuffix(dir, "/")).Children() {
-		if ok, _ := path.Match(pattern, base); ok && (child.IsDir() || isDocument(base)) {
-			names = append(names, dir+base)
-		}
-	}
-	return names
-}
-
-// addNamedDocs reads Claude Code's other form of `commands`, an object whose
-// members have a "source".
-func (r *reader) addNamedDocs(p *Plugin, kind Kind, m manifest, raw json.RawMessage) (found bool) {
-	if o := asObject(raw); cmp.Or(o.text("path"), o.text("source")) != "" {
-		return r.addPath(p, kind, m, cmp.Or(o.text("path"), o.text("source")))
-	}
-	for _, named := range members(raw) {
-		source, first := asObject(named.value).text("source"), len(r.Items)
-		if source == "" {
-			r.Problems = append(r.Problems, Problem{m.path, kind, Slug(named.key), `it has no "source"; move its text to a Markdown file`})
-			continue
-		}
-		if found = r.addPath(p, kind, m, source) || found; len(r.Items) == first+1 {
-			r.Items[first].Name = Slug(named.key)
-		}
-	}
-	return found
 }
 
 // declare lists the files that a harness would load by itself, and reports

@@ -2,7 +2,6 @@ package pack
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -46,7 +45,9 @@ func readDoc(file *store.Node, kind Kind, buffer *[]byte) (*Doc, error) {
 	var strict bool
 	d.Fields, strict = readFields(string(front))
 	d.interpret(kind)
-	d.Clean = untouched && strict && d.Description != "" && bytes.HasPrefix(data, []byte("---\n"))
+	// Claude Code 2.1.358 ends the frontmatter at the first "---", even inside a line.
+	fenced := bytes.HasPrefix(data, []byte("---\n")) && !bytes.Contains(front, []byte("---"))
+	d.Clean = untouched && strict && fenced && d.Description != ""
 	if d.Description == "" {
 		d.Description = firstLine(body)
 	}
@@ -100,8 +101,12 @@ func splitList(value any, separators string) []string {
 			items = append(items, splitList(item, strings.ReplaceAll(separators, " ", ""))...)
 		}
 	case string:
+		// Brackets around it all make a list, but "[ab].*, *.[ch]" is two patterns.
 		if value = strings.TrimSpace(value); strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") {
-			value = value[1 : len(value)-1]
+			inner := value[1 : len(value)-1]
+			if at := strings.IndexAny(inner, "[]"); at < 0 || inner[at] == '[' {
+				value = inner
+			}
 		}
 		from, depth := 0, 0
 		for i := range len(value) + 1 {
@@ -189,5 +194,5 @@ func parentPaths(body []byte) (paths []string) {
 
 func usesRoot(body []byte) bool {
 	// Every one of RootVars ends in PLUGIN_ROOT.
-	return cmp.Or(bytes.Contains(body, []byte("PLUGIN_ROOT")), bytes.Contains(body, []byte("CLAUDE_SKILL_DIR")), bytes.Contains(body, []byte("{baseDir}")))
+	return bytes.Contains(body, []byte("PLUGIN_ROOT")) || bytes.Contains(body, []byte("CLAUDE_SKILL_DIR")) || bytes.Contains(body, []byte("{baseDir}"))
 }

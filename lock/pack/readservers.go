@@ -75,8 +75,7 @@ func readServer(f *form) (*Server, error) {
 	if f.string("enabled") == "false" {
 		s.Disabled = true
 	}
-	fromEnv := f.table("env_http_headers")
-	for header, name := range fromEnv {
+	for header, name := range f.table("env_http_headers") {
 		s.Headers = with(s.Headers, header, "${"+name+"}")
 	}
 	if name := f.string("bearer_token_env_var"); name != "" {
@@ -95,7 +94,7 @@ func readServer(f *form) (*Server, error) {
 		}
 	}
 	f.take("description", "title", "note")
-	if slices.Equal(splitList(f.text("tools"), ","), []string{"*"}) || strings.Join(strings.Fields(string(f.object["tools"])), "") == `["*"]` {
+	if tools := asList(f.object["tools"]); len(tools) == 1 && string(tools[0]) == `"*"` {
 		f.take("tools") // no restriction, so nothing is lost
 	}
 	s.Ignored = append(s.Ignored, slices.DeleteFunc(f.keys(), isComment)...)

@@ -54,10 +54,11 @@ func shorten(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit], "")
 }
 
-// summary makes one short line of text.
+// summary makes one short line of text, which cannot steer a terminal.
 func summary(text string) string {
 	const limit = 160
-	if text = strings.Join(strings.Fields(text), " "); len(text) > limit {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	if text = strings.Join(words, " "); len(text) > limit {
 		return shorten(text, limit-len("…")) + "…"
 	}
 	return text

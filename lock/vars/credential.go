@@ -21,7 +21,7 @@ func Credential(key, value string) bool {
 		case part.Default != "":
 			b.WriteString(part.Default)
 		default:
-			b.WriteString("$" + part.Name)
+			b.WriteString("${" + part.Name + "}")
 		}
 	}
 	value = strings.TrimSpace(b.String())
@@ -35,7 +35,7 @@ func Credential(key, value string) bool {
 	if len(words) == 2 && slices.Contains([]string{"basic", "bearer", "token"}, strings.ToLower(words[0])) {
 		value = words[1]
 	}
-	return secretName(key) && opaque(value) || strings.Contains(value, "PRIVATE KEY-----")
+	return secret(key, value) || strings.Contains(value, "PRIVATE KEY-----")
 }
 
 // hasToken looks for the prefixes that issuers put on their tokens.
@@ -76,11 +76,19 @@ func inURL(text string) bool {
 func inAssignments(text string) bool {
 	for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '?' || r == '&' || r == ';' }) {
 		name, value, _ := strings.Cut(strings.TrimPrefix(pair, "--env="), "=")
-		if (secretName(name) || name == "key" && len(value) >= 16) && opaque(value) {
+		if secret(name, value) {
 			return true
 		}
 	}
 	return false
+}
+
+// secret reports whether a name and its value together look like a secret. A
+// mere "key" does only if its value is long and looks generated.
+func secret(name, value string) bool {
+	generated := len(value) >= 20 && strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " /.:")
+	lower := strings.ToLower(name)
+	return opaque(value) && (secretName(name) || generated && strings.HasSuffix(lower, "key") && !strings.Contains(lower, "public"))
 }
 
 // secretName judges by the last words, so that TOKEN_FILE, MAX_TOKENS and
@@ -115,6 +123,7 @@ func opaque(value string) bool {
 
 // placeholder reports whether text stands for a value that is given elsewhere.
 func placeholder(text string) bool {
-	return strings.HasPrefix(text, "$") || strings.Contains(text, "${") || strings.Contains(text, ":$") || strings.Contains(text, "=$") ||
-		strings.Contains(text, " $") || strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">")
+	name, bare := strings.CutPrefix(text, "$")
+	return bare && IsName(name) && name == strings.ToUpper(name) || strings.Contains(text, "${") || strings.Contains(text, "$(") ||
+		strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">")
 }

@@ -1,0 +1,113 @@
+package pack
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+)
+
+// addDeclared reads what a manifest's key holds: a path, a definition, or a
+// list of them. It reports whether any of it exists.
+func (r *reader) addDeclared(p *Plugin, kind Kind, m manifest, key string) (found bool) {
+	// Several entries of a marketplace may lead to one manifest.
+	if isConfig(kind) && !m.entry && !r.take(kind, m.path) {
+		return true
+	}
+	for _, raw := range asList(m.object[key]) {
+		if written, ok := asText(raw); ok {
+			found = r.addPath(p, kind, m, written) || found
+		} else if isConfig(kind) {
+			r.addConfig(kind, m.path, raw, p)
+			found = true
+		} else {
+			found = r.addNamedDocs(p, kind, m, raw) || found
+		}
+	}
+	return found
+}
+
+func (r *reader) addPath(p *Plugin, kind Kind, m manifest, written string) bool {
+	rel := written
+	for _, name := range RootVars() {
+		rel = strings.Replace(rel, "${"+name+"}", ".", 1)
+	}
+	lost := func(reason string) bool {
+		name, _ := cutSuffix(path.Base(written))
+		r.Problems = append(r.Problems, Problem{Path: m.path, Kind: kind, Name: Slug(name), Reason: "its path " + written + " " + reason})
+		return false
+	}
+	name, inside := below(p.Dir, rel)
+	if !inside {
+		return lost("leaves the package")
+	}
+	names := r.expand(name, kind)
+	if len(names) == 0 {
+		if local, _ := below("", rel); slices.Contains(defaultPaths(kind), local) || m.shared && len(r.expand(local, kind)) > 0 {
+			return false // a default that is not used, or an item of the repository around the plugin
+		} else if m.shared {
+			return lost("is not in the plugin; add it from the root of its repository")
+		}
+		return lost("does not exist")
+	}
+	// An item must lie in its plugin's tree, so what a plugin borrows stays loose.
+	owner := p
+	if !within(name, p.Dir) {
+		owner = nil
+	}
+	for _, name := range names {
+		if !isConfig(kind) {
+			r.addDocs(kind, name, owner, true)
+			continue
+		}
+		if r.Tree.Get(name).IsDir() {
+			name = join(name, path.Base(defaultPaths(kind)[0]))
+		}
+		if !r.Tree.Get(name).IsFile() || path.Ext(name) == ".mcpb" || path.Ext(name) == ".dxt" {
+			return lost("is not a JSON file")
+		}
+		r.addConfigFile(kind, name, p)
+		if within(name, p.Dir) {
+			p.declares(strings.TrimPrefix(name[len(p.Dir):], "/"))
+		}
+	}
+	return true
+}
+
+// expand returns the existing paths that a declared path stands for.
+func (r *reader) expand(name string, kind Kind) (names []string) {
+	if r.Tree.Get(name) != nil {
+		return []string{name}
+	}
+	// Copilot's manifests leave ".agent" out of an agent's file name.
+	if long := strings.TrimSuffix(name, ".md") + ".agent.md"; kind == Agent && r.Tree.Get(long) != nil {
+		return []string{long}
+	}
+	dir, pattern := path.Split(name)
+	for base, child := range r.Tree.Get(strings.TrimSuffix(dir, "/")).Children() {
+		if ok, _ := path.Match(pattern, base); ok && (child.IsDir() || isDocument(base)) {
+			names = append(names, dir+base)
+		}
+	}
+	return names
+}
+
+// addNamedDocs reads Claude Code's other form of `commands`, an object whose
+// members have a "source".
+func (r *reader) addNamedDocs(p *Plugin, kind Kind, m manifest, raw json.RawMessage) (found bool) {
+	if o := asObject(raw); cmp.Or(o.text("path"), o.text("source")) != "" {
+		return r.addPath(p, kind, m, cmp.Or(o.text("path"), o.text("source")))
+	}
+	for _, named := range members(raw) {
+		source, first := asObject(named.value).text("source"), len(r.Items)
+		if source == "" {
+			r.Problems = append(r.Problems, Problem{m.path, kind, Slug(named.key), `it has no "source"; move its text to a Markdown file`})
+			continue
+		}
+		if found = r.addPath(p, kind, m, source) || found; len(r.Items) == first+1 {
+			r.Items[first].Name = Slug(named.key)
+		}
+	}
+	return found
+}
