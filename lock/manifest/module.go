@@ -29,7 +29,8 @@ func ParseModule(key string) (Dependency, error) {
 		return Dependency{}, fmt.Errorf("the repository is missing; write %s/OWNER/REPO[/PATH]", parts[0])
 	}
 	repository := strings.Join(parts[1:end], "/")
-	if _, err := CleanPath(repository); err != nil || strings.ContainsAny(repository, " ?#%:@\\") {
+	if _, err := CleanPath(repository); err != nil || strings.ContainsAny(repository, " ?#%:@\\") || repository[0] == '-' ||
+		strings.Trim(strings.TrimSuffix(strings.ToLower(parts[end-1]), ".git"), ".") == "" {
 		return Dependency{}, errors.New("the repository's name is not valid; write HOST/OWNER/REPO[/PATH]")
 	}
 	d := Dependency{Key: key, Git: "https://" + strings.ToLower(parts[0]) + "/" + repository}
@@ -40,7 +41,9 @@ func ParseModule(key string) (Dependency, error) {
 	if d.Dir, err = CleanPath(strings.Join(parts[end:], "/")); err != nil {
 		return Dependency{}, fmt.Errorf("its path %w", err)
 	}
-	d.Module = Origin(d.Git, d.Dir)
+	if d.Module = Origin(d.Git, d.Dir); Canonical(d.Module) != d.Module {
+		return Dependency{}, errors.New(`".git" is there twice; write NAME = { git = "URL", dir = "DIR" }`)
+	}
 	d.Constraint, err = ParseConstraint(ref)
 	return d, err
 }

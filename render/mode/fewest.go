@@ -45,7 +45,7 @@ func (t Target) ownSelector(byName bool) manifest.Selector {
 	switch {
 	case t.Repo != "":
 		return manifest.Selector{Kind: manifest.SelectRepo, Name: t.Repo}
-	case t.Server != "" && (byName || t.Module == ""):
+	case t.Server != "" && (byName || t.Module == "" || t.Disabled):
 		return manifest.Selector{Kind: manifest.SelectServer, Name: t.Server}
 	}
 	return pathSelector(t.Module, t.leaf())

@@ -113,7 +113,9 @@ func winsTie(a, b Decision) bool {
 // Decide returns the verdict of the most specific selector that matches t.
 func (m *Mode) Decide(t Target) Decision {
 	verdict, best := Decision{On: m.base}, rank{}
-	if len(m.rules) == 0 {
+	if t.Disabled {
+		return m.rules[key{byServer, t.Server}]
+	} else if len(m.rules) == 0 {
 		return verdict
 	}
 	t.keys(func(k key, r rank) {

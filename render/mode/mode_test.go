@@ -151,6 +151,13 @@ func TestTheMostSpecificSelectorDecides(t *testing.T) {
 	}
 }
 
+func TestOnlyItsNameTurnsOnADisabledServer(t *testing.T) {
+	spare := Target{Module: "db", Server: "spare", Disabled: true}
+	if New(lists("all", "+package:db"), "").Decide(spare).On || !New(lists("none", "+mcp:spare"), "").Decide(spare).On {
+		t.Error("wrong verdict")
+	}
+}
+
 func TestAHarnessAddsItsOwnLists(t *testing.T) {
 	m := lists("all", "+mcp:pg")
 	m.Harness = map[string]manifest.Settings{"codex": {Disable: []string{"mcp:pg"}}}
@@ -177,7 +184,7 @@ func sample(t testing.TB) []Target {
 		read(t, "db", kit+"/extra/db", "skills/x/SKILL.md", "skills/y/SKILL.md"),
 		read(t, kit+"/extra/one", kit+"/extra/one", "SKILL.md"),
 		read(t, pack.DotAgents, "", "rules/go.md", "commands/ship.md"),
-		[]Target{{Server: "figma"}, {Repo: "plan"}, {Repo: "test"}},
+		[]Target{{Server: "figma"}, {Module: "db", Origin: kit + "/extra/db", Path: "mcp.json", Server: "spare", Disabled: true}, {Repo: "plan"}, {Repo: "test"}},
 	)
 }
 

@@ -66,6 +66,9 @@ func (c *choice) plan(m *Mode) {
 			home = t.Origin
 		}
 		p.homes = append(p.homes, home)
+		if t.Disabled {
+			continue // it inherits nothing; settle gives it a selector if it needs one
+		}
 		root := top.at(home, i)
 		root.root = home != serverRoot
 		leaf := root.at(path, i)

@@ -17,6 +17,8 @@ type Target struct {
 	Aliases              []string // other spellings of Path
 	Server               string   // an MCP server's name
 	Repo                 string   // the name of a repository's skill
+	// Disabled is a server that says so itself. Only its `mcp:` selector turns it on.
+	Disabled bool
 
 	files *store.Node // the package's, so that a selector for a side file is known to match
 }
@@ -30,7 +32,10 @@ func ItemTarget(it *pack.Item) Target {
 			t.alias(path.Join(path.Dir(it.Path), it.Doc.Title))
 		}
 	case pack.MCP:
-		t.Server = it.Name
+		t.Server, t.Disabled = it.Name, it.Server != nil && it.Server.Disabled
+		if t.Module == manifest.FileName {
+			return Target{Server: t.Server, Disabled: t.Disabled}
+		}
 		t.alias(join(it.Root(), "mcp.json")) // the original agentpack's name for any plugin's servers
 		fallthrough
 	case pack.HookDef, pack.LSP:
