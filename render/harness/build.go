@@ -1,0 +1,165 @@
+package harness
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/launcher"
+	"agentpack/render/layout"
+)
+
+// A Build is one rendering in progress. Its methods do not fail one by one:
+// the first error is kept in Err.
+type Build struct {
+	Info    Info
+	Items   []*Item   // the enabled ones; hooks are in the order in which they run
+	Plugins []*Plugin // their trees are in Out already, without any item
+	Out     store.Tree
+	Launch  launcher.Spec
+	Err     error
+
+	// What the steps below have gathered, for the renderer to write.
+	Skills  []Skill
+	Parts   []Part
+	Hooks   []layout.Hook
+	Servers map[string]layout.Server
+	Events  []string
+	Locate  bool // delivered text mentions layout.DirVar
+
+	names Names // of skills
+	roots map[rootKey]string
+	dirs  Names // under packages/
+}
+
+// An Item is an enabled item on its way to the harness.
+type Item struct {
+	*pack.Item
+	// Name is its delivered name, which no other item of its kind has (in its
+	// plugin, on a namespaced harness).
+	Name   string
+	Plugin *Plugin
+	// Server is an MCP server's definition with the lock's pins applied.
+	Server *pack.Server
+	// Files is a skill's directory without the side files that the mode disables.
+	Files *store.Node
+
+	Delivery Delivery
+	Reasons  []string
+}
+
+// A Plugin is a directory under plugins/.
+type Plugin struct {
+	Name, Dir string
+	Source    *pack.Plugin // nil for the one that holds loose items
+	// Whole says that it is a plugin of which the mode left nothing out, so that
+	// its own code can run from Dir.
+	Whole bool
+}
+
+// LoosePlugin is the name of the plugin that holds items which have none.
+const LoosePlugin = "pack"
+
+// Deliver records how the item reached the harness, and what was lost on the way.
+func (it *Item) Deliver(how Delivery, reasons ...string) {
+	it.Delivery = how
+	it.Note(reasons...)
+}
+
+// Drop records that the item cannot reach the harness.
+func (it *Item) Drop(reason string) { it.Deliver(Dropped, reason) }
+
+// Note adds to what the report says about the item.
+func (it *Item) Note(reasons ...string) { it.Reasons = append(it.Reasons, reasons...) }
+
+// Each yields the items of one kind.
+func (b *Build) Each(kind pack.Kind) iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		for _, it := range b.Items {
+			if it.Kind == kind && !yield(it) {
+				return
+			}
+		}
+	}
+}
+
+// Loose returns the plugin for items that have none, and for our own files.
+func (b *Build) Loose() *Plugin {
+	for _, p := range b.Plugins {
+		if p.Source == nil {
+			return p
+		}
+	}
+	p := &Plugin{Name: LoosePlugin, Dir: "plugins/" + LoosePlugin}
+	b.Plugins = append(b.Plugins, p)
+	return p
+}
+
+// Write adds a plain file.
+func (b *Build) Write(path string, data []byte) { b.Out.Put(path, store.Bytes(store.File, data)) }
+
+// WriteJSON adds a JSON file.
+func (b *Build) WriteJSON(path string, value any) { b.Write(path, append(JSON(value, "  "), '\n')) }
+
+// JSON encodes a value of our own making, with map keys sorted and <, > and &
+// left as they are. With no indent it is compact.
+func JSON(value any, indent string) []byte {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", indent)
+	if err := enc.Encode(value); err != nil {
+		panic(err) // only a type that JSON cannot hold, which is a bug
+	}
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
+}
+
+// Read returns a document's body as its author wrote it.
+func (b *Build) Read(doc *pack.Doc) string {
+	body, err := doc.Body()
+	if err != nil && b.Err == nil {
+		b.Err = err
+	}
+	return body
+}
+
+// A Part is one piece of the pure preamble.
+type Part struct{ Source, Text string }
+
+// Say appends to the preamble. The harness delivers launcher.Preamble.
+func (b *Build) Say(source, text string) {
+	if text = strings.TrimSpace(text); text != "" {
+		b.Parts = append(b.Parts, Part{source, text})
+	}
+}
+
+// Names hands out names that are unique, also on a case-insensitive disk.
+type Names map[string]bool
+
+// maxName is the portable limit on a skill's name.
+const maxName = 64
+
+// Take returns the first of the candidates that is free, else the last one with
+// a number.
+func (ns *Names) Take(candidates ...string) string {
+	if *ns == nil {
+		*ns = Names{}
+	}
+	for i := 0; ; i++ {
+		name, suffix := candidates[min(i, len(candidates)-1)], ""
+		if i >= len(candidates) {
+			suffix = fmt.Sprint("-", i-len(candidates)+2)
+		}
+		if room := maxName - len(suffix); len(name) > room {
+			name = strings.TrimRight(strings.ToValidUTF8(name[:room], ""), "-")
+		}
+		if key := strings.ToLower(name + suffix); !(*ns)[key] {
+			(*ns)[key] = true
+			return name + suffix
+		}
+	}
+}

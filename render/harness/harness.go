@@ -1,0 +1,53 @@
+// Package harness is the interface to a harness's pure side, and the steps
+// that harnesses share. A harness turns the selected items into files and
+// launch flags, and says how each item was delivered.
+//
+// Like the rest of render it never looks at the machine.
+package harness
+
+import "agentpack/render/hook"
+
+// A Harness is one coding-agent CLI.
+type Harness interface {
+	Info() Info
+	// Render delivers every item of b, and calls Deliver or Drop on each.
+	Render(b *Build)
+	hook.Protocol
+}
+
+// Info is a harness's fixed facts.
+type Info struct {
+	Name    string // ours for it: in commands, launchers and the manifest
+	Title   string // its own
+	Aliases []string
+	Program string
+	Install string // how to get it, as a clause: "run `npm install -g …`"
+	Tested  string // the version that the tests run, or "" if it was only read about
+
+	// Namespaced says that each plugin has its own names, so that only items of
+	// one plugin can collide.
+	Namespaced bool
+	// Efforts maps the levels (off, minimal, low, medium, high, xhigh, max) that
+	// it lacks or spells differently to its nearest.
+	Efforts map[string]string
+	// UserHooks is the user's hooks file, relative to the home directory, or ""
+	// if the harness reads that file itself.
+	UserHooks string
+	// HidesRepoSkills says that it has a setting that hides a repository's own
+	// skills for one launch.
+	HidesRepoSkills bool
+	// SkillBudget is how many bytes of skill descriptions it shows before it
+	// shortens them, or 0 if no bound is known.
+	SkillBudget int
+}
+
+// Delivery is how an item reached a harness.
+type Delivery string
+
+// The deliveries.
+const (
+	Native    Delivery = "native"    // the harness's own feature, in the author's form
+	Converted Delivery = "converted" // a feature of the harness, in another form
+	Emulated  Delivery = "emulated"  // agentpack provides the behaviour
+	Dropped   Delivery = "dropped"
+)

@@ -1,0 +1,70 @@
+package harness
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/lock/vars"
+	"agentpack/render/layout"
+)
+
+// A Program is how a harness starts a server over stdio. It holds no ${VAR}.
+type Program struct {
+	Command string
+	Args    []string
+	Env     map[string]string
+	// Needs names the variables that must reach it, for a harness that strips the
+	// environment. It is empty if the server is started directly.
+	Needs []string
+}
+
+// Stdio returns the program for an MCP or language server. A plain one is
+// started directly. One that needs variables, a directory or its package goes
+// through mcp-exec, which keeps secrets out of the harness's config and which
+// also bridges a remote server.
+func (b *Build) Stdio(it *Item) Program {
+	s, name := it.Server, it.Name
+	if it.Kind == pack.LSP {
+		s, name = &pack.Server{Command: it.LSP.Command, Args: it.LSP.Args, Env: it.LSP.Env}, "lsp:"+it.Plugin.Name+":"+name
+	}
+	words := slices.Concat([]string{s.Command}, s.Args, slices.Collect(maps.Values(s.Env)))
+	if !s.Remote() && s.Cwd == "" && len(s.EnvFiles) == 0 && !slices.ContainsFunc(words, needsShim) {
+		return Program{Command: s.Command, Args: s.Args, Env: s.Env}
+	}
+	entry := layout.Server{Home: layout.Home{Package: it.Package.Module}, Server: *s}
+	if !s.Remote() && (s.Cwd != "" || slices.ContainsFunc(words, usesPackage)) {
+		entry.Root = b.Root(it.Item)
+	}
+	if b.Servers == nil {
+		b.Servers = map[string]layout.Server{}
+	}
+	b.Servers[name] = entry
+	b.Launch.NeedsTool = true
+
+	needs := []string{layout.EnvBin, layout.EnvDir, layout.EnvOrigin, "XDG_STATE_HOME"}
+	for _, ref := range s.Refs() {
+		if !Provided(ref.Name) && !slices.Contains(needs, ref.Name) {
+			needs = append(needs, ref.Name)
+		}
+	}
+	// printenv, because some harnesses paste a $VAR's value into the script.
+	script := `exec "$(printenv ` + layout.EnvBin + `)" mcp-exec ` + name
+	return Program{Command: "sh", Args: []string{"-c", script}, Needs: needs}
+}
+
+// needsShim also catches text that a harness would expand by its own rules.
+func needsShim(word string) bool { return strings.ContainsAny(word, "${") || usesPackage(word) }
+
+func usesPackage(word string) bool {
+	return strings.HasPrefix(word, "./") ||
+		slices.ContainsFunc(vars.Refs(word), func(r vars.Ref) bool { return slices.Contains(pack.RootVars(), r.Name) })
+}
+
+// Provided reports whether agentpack sets this variable for a server, so that
+// it is no secret of the user's.
+func Provided(name string) bool {
+	return name == "CLAUDE_PROJECT_DIR" || name == "workspaceFolder" ||
+		slices.Contains(pack.RootVars(), name) || slices.Contains(pack.DataVars(), name)
+}

@@ -1,0 +1,144 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/catalogue"
+	"agentpack/render/layout"
+)
+
+// SkillFile is the document in a skill's directory.
+const SkillFile = "SKILL.md"
+
+// maxDescription is the portable limit on a skill's description.
+const maxDescription = 1024
+
+// A Skill is a skill directory that is in the rendered tree.
+type Skill struct {
+	Name, Description string
+	Dir               string
+	Manual            bool // only the user starts it
+	Item              *Item
+}
+
+// SkillDir returns a skill's usual place. Skills of one plugin lie side by
+// side, so that "../sibling" works.
+func SkillDir(it *Item, name string) string { return it.Plugin.Dir + "/skills/" + name }
+
+// AddSkill places a skill at dir in the form that every harness reads: named as
+// its directory, with a description within bounds and Claude Code's variables
+// resolved. Its file is rewritten only if that changes something.
+func (b *Build) AddSkill(it *Item, dir string) Skill {
+	doc := it.Doc.File
+	_, hooks := it.Doc.Get("hooks")
+	if !it.Doc.Clean || it.Doc.UsesRoot || it.Doc.Title != it.Name || len(it.Description) > maxDescription || hooks {
+		fields := Fields(it.Doc, "name", "description", "hooks")
+		doc = store.Bytes(store.File, pack.Markdown(append(header(it.Name, it.Description), fields...), b.Body(it, dir)))
+	}
+	return b.PlaceSkill(it, dir, doc)
+}
+
+// PlaceSkill places a skill's side files at dir, with doc as its SKILL.md.
+func (b *Build) PlaceSkill(it *Item, dir string, doc *store.Node) Skill {
+	if it.Files.IsDir() {
+		b.Out.Put(dir, it.Files)
+	}
+	if it.Files.Get(SkillFile) != doc {
+		b.Out.Put(dir+"/"+SkillFile, doc)
+	}
+	b.Skills = append(b.Skills, Skill{it.Name, it.Description, dir, it.Doc.Manual, it})
+	return b.Skills[len(b.Skills)-1]
+}
+
+// SkillName returns a free skill name for a command, agent or rule.
+func (b *Build) SkillName(it *Item) string {
+	if b.names == nil {
+		for skill := range b.Each(pack.Skill) {
+			b.names.Take(skill.Name)
+		}
+	}
+	return b.names.Take(it.Name, it.Name+"-"+string(it.Kind))
+}
+
+// AsSkill writes a command, agent or scoped rule as a skill of that name (see
+// SkillName) at dir, for a harness that has no such kind.
+func (b *Build) AsSkill(it *Item, name, dir, body string) Skill {
+	description := it.Description
+	if globs := strings.Join(it.Doc.Globs, ", "); it.Kind == pack.Rule && globs != "" {
+		description = "Rule to read before working on files that match " + globs + ". " + description
+	}
+	fields := header(name, description)
+	if it.Doc.Hint != "" {
+		fields = append(fields, pack.Field{Key: "argument-hint", Value: it.Doc.Hint})
+	}
+	if it.Doc.Manual {
+		fields = append(fields, pack.Field{Key: "disable-model-invocation", Value: true})
+	}
+	b.Write(dir+"/"+SkillFile, pack.Markdown(fields, body))
+	b.Skills = append(b.Skills, Skill{name, description, dir, it.Doc.Manual, it})
+	return b.Skills[len(b.Skills)-1]
+}
+
+// AddAsSkill is AsSkill under a free name in the usual place.
+func (b *Build) AddAsSkill(it *Item) Skill {
+	name := b.SkillName(it)
+	return b.AsSkill(it, name, SkillDir(it, name), b.Body(it, ""))
+}
+
+// RulesAsSkills delivers each scoped rule as a skill that names its globs.
+// Always-on rules are in the preamble before a harness sees them.
+func (b *Build) RulesAsSkills() {
+	for it := range b.Each(pack.Rule) {
+		it.Deliver(Converted, "as the skill "+b.AddAsSkill(it).Name)
+	}
+}
+
+func header(name, description string) []pack.Field {
+	return []pack.Field{
+		{Key: "name", Value: name},
+		{Key: "description", Value: catalogue.Shorten(description, maxDescription)},
+	}
+}
+
+// Fields returns a document's frontmatter without the given keys.
+func Fields(doc *pack.Doc, without ...string) []pack.Field {
+	return slices.DeleteFunc(slices.Clone(doc.Fields), func(f pack.Field) bool { return slices.Contains(without, f.Key) })
+}
+
+// Catalogue lists the skills added so far in the preamble, for a harness that
+// cannot be shown a directory of skills. Many skills are listed in files, and
+// the preamble names only their sections.
+func (b *Build) Catalogue() {
+	var entries []catalogue.Entry
+	for _, s := range b.Skills {
+		if !s.Manual {
+			entries = append(entries, catalogue.Entry{
+				Section: Owner(s.Item.Item), Name: s.Name, Description: s.Description, Where: s.Dir + "/" + SkillFile,
+			})
+		}
+	}
+	if len(entries) == 0 {
+		return
+	}
+	b.Locate = true
+	const intro = "# More skills\n\nA skill is a set of instructions for one kind of task. When a task fits a skill's " +
+		"description, or the user names the skill, read its SKILL.md whole before you start, and follow it. " +
+		"Paths in a skill are relative to its directory.\n\n"
+	if full := catalogue.Full(entries); len(full) <= catalogue.MaxFull {
+		b.Say("skill catalogue", intro+"These are under "+layout.DirVar+":\n"+full)
+		return
+	}
+	sections := map[string][]catalogue.Entry{}
+	for _, e := range entries {
+		sections[e.Section] = append(sections[e.Section], e)
+	}
+	for section, entries := range sections {
+		b.Write("catalogue/"+section+".md", []byte(catalogue.Full(entries)))
+	}
+	b.Say("skill catalogue", intro+"Each section below is a file, "+layout.DirVar+"/catalogue/SECTION.md, with one line for "+
+		"each skill and its path under "+layout.DirVar+". Before a new kind of task, search them: `grep -ih WORD \""+
+		layout.DirVar+"\"/catalogue/*.md`.\n"+catalogue.Table(entries))
+}

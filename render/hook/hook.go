@@ -1,0 +1,68 @@
+// Package hook is the neutral form of a hook call: what happened, in Claude
+// Code's terms, and what the handlers decided. Each harness translates to and
+// from it with a Protocol. Nothing here runs a handler.
+package hook
+
+// An Event is one call from a harness.
+type Event struct {
+	Name       string // Claude Code's name for it
+	SessionID  string
+	Transcript string
+	Cwd        string
+	Subagent   bool // it happened inside a subagent
+
+	// Calls is a tool event's call in Claude Code's names. One native call can be
+	// several: a patch is one Edit or Write per file.
+	Calls []Call
+	// Fields holds the rest of Claude Code's payload under its own keys: prompt,
+	// source, reason, tool_use_id, tool_response, stop_hook_active and so on.
+	Fields map[string]any
+
+	// Native is the call as the harness made it, for encoding a rewrite.
+	Native Call
+}
+
+// A Call is a tool and its arguments.
+type Call struct {
+	Tool  string
+	Input map[string]any
+}
+
+// A Decision is a verdict on a tool call, a prompt or a stop. The greater wins.
+type Decision int
+
+// The decisions. Deny on a prompt blocks it, and on a stop makes the agent go on.
+const (
+	Pass Decision = iota // no opinion: the harness's own rules apply
+	Allow
+	Ask
+	Deny
+)
+
+// An Outcome is the joint answer of an event's handlers.
+type Outcome struct {
+	Decision Decision
+	Reason   string
+	// Input, if not nil, replaces the arguments of the event's only call. It is in
+	// Claude Code's names.
+	Input   map[string]any
+	Context string // for the model
+	Message string // for the user
+	Halt    bool   // "continue": false; Reason says why
+}
+
+// A Reply is what hook-exec gives back to the harness.
+type Reply struct {
+	Stdout, Stderr string
+	Status         int
+}
+
+// A Protocol is one harness's side of a hook call.
+type Protocol interface {
+	// Decode reads the payload of the event that Command was registered for. It
+	// returns nil for a call that Claude Code would not have made.
+	Decode(event string, payload []byte) (*Event, error)
+	// Encode words an outcome for the harness. Where the harness cannot ask or
+	// cannot rewrite, it denies: a restriction never becomes a permission.
+	Encode(e *Event, o Outcome) Reply
+}

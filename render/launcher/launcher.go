@@ -1,0 +1,213 @@
+// Package launcher writes the POSIX sh script that starts a harness. That
+// script is the only place where a harness's command line is built.
+//
+// Apart from finding its own directory it starts no process but the harness,
+// and it never evaluates text from a user or a package.
+package launcher
+
+import (
+	_ "embed"
+	"maps"
+	"slices"
+	"strings"
+
+	"agentpack/render/layout"
+)
+
+// A Spec describes one launcher. The renderer fills in the first group of
+// fields; a harness sets the second and calls the methods.
+type Spec struct {
+	Harness, Mode string
+	Program       string            // looked up on PATH
+	Install       string            // how to get Program
+	Efforts       map[string]string // the levels that the harness spells differently
+	Model, Effort string            // the manifest's
+	Flags         []string          // the manifest's
+	Env           map[string]string // the manifest's, with ${VAR} references
+	Secrets       []Secret
+	HasPreamble   bool
+
+	// Bypass lists the subcommands that must get the bare harness.
+	Bypass []string
+	// NeedsTool makes the launch fail early if the agentpack binary is missing,
+	// because hooks or servers would not work without it.
+	NeedsTool bool
+
+	prepare []Cond
+	env     []string
+	args    []step
+}
+
+// A Secret is a variable without which an MCP server is not started.
+type Secret struct{ Server, Variable string }
+
+type step struct {
+	cond  Cond
+	words []Word
+}
+
+// Args adds arguments. They come in the order given, ahead of the user's.
+func (s *Spec) Args(words ...Word) { s.ArgsIf(Always, words...) }
+
+// ArgsIf adds arguments when cond holds.
+func (s *Spec) ArgsIf(cond Cond, words ...Word) {
+	if last := len(s.args) - 1; last >= 0 && s.args[last].cond == cond {
+		s.args[last].words = append(s.args[last].words, words...)
+	} else if len(words) > 0 {
+		s.args = append(s.args, step{cond, words})
+	}
+}
+
+// Export sets a variable for the harness. A nested launch does not inherit it.
+func (s *Spec) Export(name string, value Word) { s.ExportIf(Always, name, value) }
+
+// ExportIf sets a variable when cond holds.
+func (s *Spec) ExportIf(cond Cond, name string, value Word) { s.env = append(s.env, export(cond, name, value)) }
+
+// PrepareIf makes the launcher call `agentpack prepare` when cond holds.
+func (s *Spec) PrepareIf(cond Cond) { s.prepare = append(s.prepare, cond) }
+
+func export(cond Cond, name string, value Word) string {
+	was := layout.EnvWas + name
+	return when(cond, was+"=${"+was+"-${"+name+"+=$"+name+"}}; "+name+"="+string(value)+"; export "+was+" "+name)
+}
+
+func when(cond Cond, command string) string {
+	if cond == Always {
+		return command
+	}
+	return "if " + string(cond) + "; then " + command + "; fi"
+}
+
+// Name returns the launcher's file name, which is also its directory's.
+func Name(harness, mode string) string { return harness + "-" + mode }
+
+// Variable returns the name of AGENT_<HARNESS>_<SUFFIX>.
+func Variable(harness, suffix string) string {
+	return "AGENT_" + strings.ToUpper(harness) + "_" + suffix
+}
+
+// template is the script with @NAME@ where a Spec's parts go. text/template
+// would keep the linker from dropping unused methods, in every launch's binary.
+//
+//go:embed launcher.sh.in
+var template string
+
+// Script returns the launcher.
+func (s *Spec) Script() string {
+	var functions []string
+	body := map[string][]string{
+		"BYPASS": s.bypass(), "PREPARE": s.prepareWhen(), "TOOL": s.tool(), "SETTINGS": s.settings(),
+		"SECRETS": s.secrets(), "ENV": s.env, "ARGS": s.arguments(),
+	}
+	all := strings.Join(slices.Concat(body["PREPARE"], body["ENV"], body["ARGS"]), "\n")
+	if strings.Contains(all, "ap_given ") {
+		functions = append(functions, givenFunction)
+	}
+	if strings.Contains(all, "ap_starts ") {
+		functions = append(functions, startsFunction)
+	}
+	body["FUNCTIONS"] = functions
+
+	pairs := []string{
+		"@NAME@", string(Text(Name(s.Harness, s.Mode))),
+		"@PROGRAM@", "${" + Variable(s.Harness, "BIN") + ":-" + s.Program + "}",
+		"@MISSING@", string(Text(": " + s.Install + ", or set " + Variable(s.Harness, "BIN"))),
+		"@FLAGS@", Variable(s.Harness, "FLAGS"),
+	}
+	for name, lines := range body {
+		text := ""
+		if len(lines) > 0 {
+			text = strings.Join(lines, "\n") + "\n"
+		}
+		pairs = append(pairs, "@"+name+"@\n", text)
+	}
+	return strings.NewReplacer(pairs...).Replace(template)
+}
+
+const givenFunction = `ap_given() {
+	ap_flag=$1
+	shift
+	for ap_arg; do
+		case $ap_arg in --) break ;; "$ap_flag" | "$ap_flag"=*) return 0 ;; esac
+	done
+	return 1
+}`
+
+const startsFunction = `ap_starts() { case ${` + layout.EnvSkip + `-} in *" $1 "*) return 1 ;; esac; }`
+
+func (s *Spec) bypass() []string {
+	if len(s.Bypass) == 0 {
+		return nil
+	}
+	return []string{`case ${1-} in ` + strings.Join(s.Bypass, " | ") + `) exec "$ap_program" "$@" ;; esac`}
+}
+
+func (s *Spec) prepareWhen() (lines []string) {
+	for _, cond := range s.prepare {
+		lines = append(lines, "\t"+when(cond, "ap_prepare=1"))
+	}
+	return slices.Compact(lines)
+}
+
+func (s *Spec) tool() []string {
+	if !s.NeedsTool {
+		return nil
+	}
+	return []string{"ap_need_tool"}
+}
+
+func (s *Spec) settings() (lines []string) {
+	if s.HasPreamble {
+		lines = append(lines, "export "+layout.EnvPreamble+`="${`+layout.EnvPreamble+":-$ap_dir/"+layout.PreambleFile+`}"`)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		// The manifest gives defaults: the user's own environment beats it.
+		lines = append(lines, export(Set(Word(`"${`+name+`+x}"`)).Not(), name, Template(s.Env[name])))
+	}
+	lines = append(lines,
+		"ap_model=${"+Variable(s.Harness, "MODEL")+":-${AGENT_MODEL:-"+string(Text(s.Model))+"}}",
+		"ap_effort=${AGENT_EFFORT:-"+string(Text(s.Effort))+"}")
+	if len(s.Efforts) > 0 {
+		lines = append(lines, "case $ap_effort in")
+		for _, level := range slices.Sorted(maps.Keys(s.Efforts)) {
+			lines = append(lines, string(Text(level)+") ap_effort="+Text(s.Efforts[level])+" ;;"))
+		}
+		lines = append(lines, "esac")
+	}
+	return lines
+}
+
+func (s *Spec) secrets() (lines []string) {
+	for _, secret := range s.Secrets {
+		note := `MCP server "` + secret.Server + `" is off: set ` + secret.Variable + " to use it"
+		lines = append(lines, when(Set(Env(secret.Variable)).Not(), "ap_say "+string(Text(note))+"; export "+
+			layout.EnvSkip+"="+string(Env(layout.EnvSkip)+Text(" "+secret.Server+" "))))
+	}
+	return lines
+}
+
+// arguments puts each step in front of "$@", so the last step comes first.
+func (s *Spec) arguments() (lines []string) {
+	steps := slices.Clone(s.args)
+	if len(s.Flags) > 0 {
+		own := step{cond: Always}
+		for _, flag := range s.Flags {
+			own.words = append(own.words, Text(flag))
+		}
+		steps = append(steps, own)
+	}
+	for _, st := range slices.Backward(steps) {
+		var b strings.Builder
+		b.WriteString("set --")
+		for _, word := range st.words {
+			if len(st.words) > 4 && strings.HasPrefix(strings.TrimPrefix(string(word), "'"), "-") {
+				b.WriteString(" \\\n\t" + string(word))
+			} else {
+				b.WriteString(" " + string(word))
+			}
+		}
+		lines = append(lines, when(st.cond, b.String()+` "$@"`))
+	}
+	return lines
+}

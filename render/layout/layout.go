@@ -1,0 +1,114 @@
+// Package layout is what a rendered directory and the agentpack binary agree
+// on at run time: file names, variables and small JSON formats. It holds no logic.
+//
+//	bin/HARNESS-MODE   the launcher
+//	report.json        every item and how it was delivered
+//	preamble.md        the pure part of the preamble
+//	plugins/NAME/      a plugin's tree with the enabled items; "pack" holds the loose ones
+//	packages/NAME/     a package's intact tree, where its own code runs from
+//	run/               the files below, read by prepare, hook-exec and mcp-exec
+package layout
+
+import (
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+)
+
+// Files of a rendered directory. Preamble and Hooks may also be in a prepared one.
+const (
+	ReportFile   = "report.json"
+	PreambleFile = "preamble.md"
+	LaunchFile   = "run/launch.json"  // Launch
+	HooksFile    = "run/hooks.json"   // []Hook, in the order in which they run
+	ServersFile  = "run/servers.json" // map from name to Server
+	PromptsFile  = "run/prompts.json" // map from name to Prompt
+)
+
+// Variables that the launcher gives to the harness, and so to hooks and servers.
+const (
+	EnvDir      = "AGENTPACK_DIR"      // the rendered directory
+	EnvBin      = "AGENTPACK_BIN"      // the agentpack binary
+	EnvProgram  = "AGENTPACK_PROGRAM"  // the harness's program
+	EnvPreamble = "AGENTPACK_PREAMBLE" // the preamble's file, if there is a preamble
+	EnvState    = "AGENTPACK_STATE"    // the prepared directory, if there is one
+	EnvRoles    = "AGENTPACK_ROLES"    // the roles asked for by --role, space-separated
+	EnvSkip     = "AGENTPACK_SKIP"     // the servers that lack a secret, each between spaces
+	EnvPID      = "AGENTPACK_PID"      // the process that became the harness
+	EnvOrigin   = "AGENTPACK_ORIGIN"   // an Origin as JSON, set by the CLI or a Nix wrapper
+	// EnvWas prefixes each variable that the launcher changed: "" if it was
+	// unset, else "=" and its value. A nested launch puts them back.
+	EnvWas = "AGENTPACK_WAS_"
+	// EnvPrepared tells the launcher, once, that prepare has run.
+	EnvPrepared = "AGENTPACK_PREPARED"
+)
+
+// RunningDir, beside a store, has one file per launch, named by process id,
+// that lists the directories which gc must keep while that process lives.
+const RunningDir = "running"
+
+// DirVar is how rendered text names the rendered directory, whose path is not
+// known until launch.
+const DirVar = "${" + EnvDir + "}"
+
+// Location is the format of the line that ends a preamble when Launch.Locate is
+// set. Its argument is the rendered directory.
+const Location = "\nThe variable " + EnvDir + ", also set in your shell, is %s\n"
+
+// Launch is what prepare needs to know of a rendered directory.
+type Launch struct {
+	Harness string `json:"harness"`
+	Mode    string `json:"mode"`
+	// Selectors is the mode, for deciding on the repository's own skills. It is
+	// nil if the mode can hide none.
+	Selectors *manifest.Mode `json:"selectors,omitempty"`
+	Roles     []string       `json:"roles,omitempty"`      // the mode's own
+	RoleFiles []Part         `json:"role_files,omitempty"` // the roles that packages bring
+	Parts     []Part         `json:"parts,omitempty"`      // of preamble.md, in order
+	Locate    bool           `json:"locate,omitempty"`     // delivered text mentions DirVar
+	Manual    bool           `json:"manual,omitempty"`     // skills are man pages
+	Events    []string       `json:"events,omitempty"`     // those for which the harness calls hook-exec
+}
+
+// A Part is one piece of a preamble.
+type Part struct {
+	Source string `json:"source"`
+	Size   int    `json:"size,omitempty"`
+	Role   string `json:"role,omitempty"`
+	File   string `json:"file,omitempty"` // a role's text, relative to the rendered directory
+}
+
+// An Origin says how a launch came about, so that resume can repeat it.
+type Origin struct {
+	Dir      string   `json:"dir"`                // a launch of another directory inherited this one
+	Project  string   `json:"project,omitempty"`  // the manifest's directory
+	With     []string `json:"with,omitempty"`     // --with specs
+	Launcher string   `json:"launcher,omitempty"` // a Nix wrapper
+}
+
+// Home says which package some code belongs to.
+type Home struct {
+	Package string `json:"package,omitempty"`
+	Root    string `json:"root,omitempty"` // its intact tree, relative to the rendered directory
+}
+
+// A Hook is one handler that hook-exec runs.
+type Hook struct {
+	Name string `json:"name"`
+	Home
+	pack.Hook
+	// For a skill's own hook: the skill's delivered name and its intact directory.
+	SkillName string `json:"skill_name,omitempty"`
+	SkillDir  string `json:"skill_dir,omitempty"`
+}
+
+// A Server is one MCP or language server that mcp-exec starts or bridges.
+type Server struct {
+	Home
+	pack.Server
+}
+
+// A Prompt is a skill or command that "$name args" in a prompt brings in.
+type Prompt struct {
+	Kind pack.Kind `json:"kind"`
+	File string    `json:"file"` // relative to the rendered directory
+}
