@@ -22,6 +22,9 @@ type Build struct {
 	Out     store.Tree
 	Launch  launcher.Spec
 	Err     error
+	// SelfLocates is set by a harness that appends layout.Location to an
+	// unprepared preamble by itself, which spares the launch a call to prepare.
+	SelfLocates bool
 
 	// What the steps below have gathered, for the renderer to write.
 	Skills  []Skill

@@ -1,0 +1,78 @@
+// Package home says where agentpack keeps its own files. It knows nothing of
+// what is in them.
+package home
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agentpack/nix/store"
+)
+
+// User returns the user's home directory.
+func User() string { return os.Getenv("HOME") }
+
+// XDG returns an XDG base directory. The specification ignores relative values.
+func XDG(variable, fallback string) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(User(), fallback)
+}
+
+// Data returns a path below $AGENTPACK_HOME, which holds what can be made again.
+func Data(elem ...string) string {
+	dir := os.Getenv("AGENTPACK_HOME")
+	if dir == "" {
+		dir = filepath.Join(XDG("XDG_DATA_HOME", ".local/share"), "agentpack")
+	}
+	if abs, err := filepath.Abs(dir); err == nil {
+		dir = abs
+	}
+	return filepath.Join(dir, filepath.Join(elem...))
+}
+
+// State returns a path below the directory for this user's private records.
+func State(elem ...string) string {
+	return filepath.Join(XDG("XDG_STATE_HOME", ".local/state"), "agentpack", filepath.Join(elem...))
+}
+
+// Config returns the directory of the manifest that serves outside any project.
+func Config() string { return filepath.Join(XDG("XDG_CONFIG_HOME", ".config"), "agentpack") }
+
+// Store returns the store of sources and rendered directories.
+func Store() store.Store { return store.Store{Dir: Data("store")} }
+
+// Prepared returns the store of what prepare makes.
+func Prepared() store.Store { return store.Store{Dir: State("prepared")} }
+
+// Key returns a file name that stands for parts.
+func Key(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+// WriteFile replaces a private file whole or not at all, making its directory.
+func WriteFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".tmp-")
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	if err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		os.Remove(f.Name())
+	}
+	return err
+}

@@ -1,0 +1,75 @@
+package local
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/stamp"
+	"agentpack/lock/pack"
+
+	"github.com/go-git/go-git/v5/plumbing/format/config"
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+)
+
+// RepoRoot returns the root of the git repository that holds dir, or "".
+func RepoRoot(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// outerIgnores returns dir's path in its repository and the patterns that reach
+// it from outside, weakest first.
+func outerIgnores(dir string, watch *stamp.Stamp) (prefix []string, patterns []gitignore.Pattern) {
+	root := RepoRoot(dir)
+	if root == "" {
+		return nil, nil
+	}
+	if root != dir {
+		prefix = strings.Split(strings.TrimPrefix(dir[len(root):], "/"), "/")
+	}
+	patterns = append(readIgnores(userIgnoreFile(watch), nil, watch), readIgnores(root+"/.git/info/exclude", nil, watch)...)
+	for i := range prefix {
+		patterns = append(patterns, readIgnores(filepath.Join(root, filepath.Join(prefix[:i]...), ".gitignore"), prefix[:i], watch)...)
+	}
+	// People keep a package out of a team's repository by ignoring all of it, and
+	// still mean to use it.
+	return prefix, slices.DeleteFunc(patterns, func(p gitignore.Pattern) bool {
+		return len(prefix) > 0 && p.Match(prefix, true) == gitignore.Exclude
+	})
+}
+
+func userIgnoreFile(watch *stamp.Stamp) string {
+	gitDir := filepath.Join(home.XDG("XDG_CONFIG_HOME", ".config"), "git")
+	file := filepath.Join(gitDir, "ignore")
+	for _, name := range []string{filepath.Join(gitDir, "config"), filepath.Join(home.User(), ".gitconfig")} {
+		data, _ := watch.ReadFile(name)
+		cfg := config.New()
+		if config.NewDecoder(bytes.NewReader(data)).Decode(cfg) == nil && cfg.Section("core").HasOption("excludesfile") {
+			file = cfg.Section("core").Option("excludesfile")
+		}
+	}
+	if rest, ok := strings.CutPrefix(file, "~/"); ok {
+		return filepath.Join(home.User(), rest)
+	}
+	return file
+}
+
+func readIgnores(file string, domain []string, watch *stamp.Stamp) (patterns []gitignore.Pattern) {
+	data, _ := watch.ReadFile(file) // git too passes over one that it cannot read
+	for line := range strings.SplitSeq(pack.Text(data), "\n") {
+		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return patterns
+}

@@ -1,0 +1,110 @@
+// Package local reads packages that are directories on this machine: path
+// dependencies and `.agents`. It leaves out `.git` and what git ignores.
+package local
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/stamp"
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+)
+
+// Scan lists the package in dir, and refuses one whose own MCP file holds a
+// literal credential before that can be copied anywhere. watch may be nil.
+func Scan(dir string, watch *stamp.Stamp) (*store.Node, error) {
+	watch.Watch(dir)
+	s := scanner{dir: dir, watch: watch}
+	var outer []gitignore.Pattern
+	s.prefix, outer = outerIgnores(dir, watch)
+	tree, err := store.Scan(dir, s.filter(append(outer, readIgnores(dir+"/.gitignore", s.prefix, watch)...)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return tree, refuseCredentials(dir, tree)
+}
+
+type scanner struct {
+	dir    string
+	prefix []string // dir, from the root of its repository
+	watch  *stamp.Stamp
+	budget store.Budget
+}
+
+func (s *scanner) filter(patterns []gitignore.Pattern) store.Filter {
+	var self store.Filter
+	self = func(rel string, info fs.FileInfo) (bool, store.Filter, error) {
+		parts := append(s.prefix[:len(s.prefix):len(s.prefix)], strings.Split(rel, "/")...)
+		if info.Name() == ".git" || gitignore.NewMatcher(patterns).Match(parts, info.IsDir()) {
+			return false, nil, nil
+		}
+		path, depth := s.dir+"/"+rel, len(parts)-len(s.prefix)
+		if info.Mode()&fs.ModeSymlink == 0 { // a link cannot change unless its directory does
+			s.watch.Watch(path)
+		}
+		if !info.IsDir() {
+			return true, nil, s.budget.Spend(store.File, info.Size(), depth-1)
+		}
+		below := self
+		// The directory's own state shows when this file appears.
+		if _, err := os.Lstat(path + "/.gitignore"); err == nil {
+			below = s.filter(append(patterns[:len(patterns):len(patterns)], readIgnores(path+"/.gitignore", parts, s.watch)...))
+		}
+		return true, below, s.budget.Spend(store.Dir, 0, depth)
+	}
+	return self
+}
+
+func refuseCredentials(dir string, tree *store.Node) error {
+	for _, name := range []string{"mcp.json", ".mcp.json"} {
+		if !tree.Get(name).IsFile() {
+			continue
+		}
+		data, err := tree.Get(name).Read()
+		if err != nil {
+			return err
+		}
+		servers, _, _ := pack.ReadServers(data) // a broken file is reported when the package is read
+		for key, server := range servers {
+			if err := server.Literal(); err != nil {
+				return fmt.Errorf("%s: server %q: %w", filepath.Join(dir, name), key, err)
+			}
+		}
+	}
+	return nil
+}
+
+// Copy puts the package in dir into the store, unless it is there from a time
+// when none of its files were different.
+func Copy(dir string, watch *stamp.Stamp) (store.Entry, *store.Node, error) {
+	// The note is the copy's hash, a newline, and the stamp of the original.
+	note := home.Data("local", home.Key(dir))
+	if data, err := os.ReadFile(note); err == nil {
+		sri, state, _ := bytes.Cut(data, []byte("\n"))
+		hash, _ := store.ParseHash(string(sri))
+		if entry, ok := home.Store().Find(store.SourceName, hash); ok && stamp.Fresh(state) {
+			watch.Merge(stamp.Decode(state))
+			tree, err := entry.Tree()
+			return entry, tree, err
+		}
+	}
+	var own stamp.Stamp
+	tree, err := Scan(dir, &own)
+	if err != nil {
+		return store.Entry{}, nil, err
+	}
+	watch.Merge(&own)
+	entry, tree, err := home.Store().Import(store.SourceName, tree, nil)
+	if err != nil {
+		return store.Entry{}, nil, err
+	}
+	return entry, tree, home.WriteFile(note, append([]byte(entry.Hash.String()+"\n"), own.Encode()...))
+}

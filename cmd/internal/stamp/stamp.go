@@ -1,0 +1,138 @@
+// Package stamp tells, without reading them, whether files have changed since
+// some work read them. It goes by the change time, which a user cannot put
+// back, and vouches for nothing that changed too recently to tell.
+package stamp
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Stamp is the state of a set of paths. It is safe for concurrent use.
+type Stamp struct {
+	mu    sync.Mutex
+	state map[string]uint64
+	racy    bool
+}
+
+// Watch records a path's state, or its absence. Call it before reading the path.
+// Links are followed. A nil Stamp records nothing.
+func (s *Stamp) Watch(path string) {
+	if s == nil {
+		return
+	}
+	now := time.Now()
+	sum, settled := look(path)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.state == nil {
+		s.state = map[string]uint64{}
+	}
+	if _, seen := s.state[path]; !seen {
+		s.state[path] = sum
+		s.racy = s.racy || settled.After(now)
+	}
+}
+
+// ReadFile watches and reads a file.
+func (s *Stamp) ReadFile(path string) ([]byte, error) {
+	s.Watch(path)
+	return os.ReadFile(path)
+}
+
+// Merge adds what other has recorded.
+func (s *Stamp) Merge(other *Stamp) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.state == nil {
+		s.state = make(map[string]uint64, len(other.state))
+	}
+	for path, sum := range other.state {
+		if _, seen := s.state[path]; !seen {
+			s.state[path] = sum
+		}
+	}
+	s.racy = s.racy || other.racy
+}
+
+// Encode returns the stamp for Fresh: per path, its sum, its name and a NUL. It
+// returns nil if the stamp cannot vouch for some file.
+func (s *Stamp) Encode() (data []byte) {
+	if s.racy {
+		return nil
+	}
+	for path, sum := range s.state {
+		data = append(append(binary.LittleEndian.AppendUint64(data, sum), path...), 0)
+	}
+	return data
+}
+
+// Decode reads what Encode wrote.
+func Decode(data []byte) *Stamp {
+	s := &Stamp{state: map[string]uint64{}}
+	for _, record := range split(data) {
+		s.state[string(record[8:])] = binary.LittleEndian.Uint64(record)
+	}
+	return s
+}
+
+// Fresh reports whether every path of an encoded stamp is as it was.
+func Fresh(data []byte) bool {
+	records := split(data)
+	var stale atomic.Bool
+	check := func(from, step int) {
+		for i := from; i < len(records) && !stale.Load(); i += step {
+			if sum, _ := look(string(records[i][8:])); sum != binary.LittleEndian.Uint64(records[i]) {
+				stale.Store(true)
+			}
+		}
+	}
+	// Waking another thread costs as much as a few hundred looks.
+	workers := min(runtime.GOMAXPROCS(0), 1+len(records)/400)
+	var wg sync.WaitGroup
+	for i := 1; i < workers; i++ {
+		wg.Go(func() { check(i, workers) })
+	}
+	check(0, workers)
+	wg.Wait()
+	return len(records) > 0 && !stale.Load()
+}
+
+func split(data []byte) (records [][]byte) {
+	for len(data) > 0 {
+		end := bytes.IndexByte(data[min(8, len(data)):], 0)
+		if end < 0 {
+			return nil // cut short
+		}
+		records, data = append(records, data[:8+end]), data[9+end:]
+	}
+	return records
+}
+
+// look returns a sum of a path's state, and when a further change to the path
+// would be sure to get another change time.
+func look(path string) (sum uint64, settled time.Time) {
+	var st unix.Stat_t
+	if unix.Stat(path, &st) != nil {
+		return 0, time.Time{}
+	}
+	sum = 14695981039346656037
+	for _, n := range []uint64{st.Ino, uint64(st.Size), uint64(st.Mode), uint64(st.Ctim.Nano()), uint64(st.Mtim.Nano())} {
+		sum = (sum ^ n) * 1099511628211
+		sum ^= sum >> 29
+	}
+	// The kernel's file clock ticks at least every 10 ms; some disks keep only
+	// every other second.
+	tick := 12 * time.Millisecond
+	if st.Ctim.Nsec == 0 {
+		tick = 2 * time.Second
+	}
+	return sum | 1, time.Unix(st.Ctim.Unix()).Add(tick)
+}

@@ -1,0 +1,81 @@
+package render
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/lock/vars"
+	"agentpack/render/harness"
+)
+
+// standsAlone reports whether an item means the same in any package.
+func standsAlone(it *pack.Item) bool {
+	switch {
+	case it.Doc != nil:
+		return !it.Doc.UsesRoot && len(it.Doc.Refs) == 0
+	case it.Server != nil:
+		return it.Server.Cwd == "" && !slices.ContainsFunc(it.Server.Refs(), func(r vars.Ref) bool { return harness.Provided(r.Name) })
+	}
+	return false
+}
+
+func identical(a, b *pack.Item) bool {
+	if a.Doc == nil {
+		return reflect.DeepEqual([]any{a.Hook, a.Server, a.LSP}, []any{b.Hook, b.Server, b.LSP})
+	}
+	if a.Doc.File.Size != b.Doc.File.Size {
+		return false
+	}
+	// A file that cannot be read fails the rendering when the tree is hashed.
+	x, errX := a.Package.Tree.Get(a.Path).Hash()
+	y, errY := b.Package.Tree.Get(b.Path).Hash()
+	return errX == nil && errY == nil && x == y
+}
+
+// name gives each live item a name of its own. Where several want one name,
+// all of them are qualified, so that none depends on the order of packages.
+func (s *selection) name(namespaced bool) {
+	type space struct {
+		kind   pack.Kind
+		plugin *harness.Plugin
+	}
+	type claim struct {
+		space
+		name string
+	}
+	claimOf := func(r *row) claim {
+		c := claim{space{kind: r.Kind}, strings.ToLower(flat(r.Name))}
+		// Servers are never delivered through a plugin, which would lengthen their tools' names.
+		if namespaced && r.Kind != pack.MCP {
+			c.plugin = r.Plugin
+		}
+		return c
+	}
+	rows := slices.DeleteFunc(slices.Clone(s.rows), func(r *row) bool { return !r.live() || r.Kind == pack.HookDef })
+	wanted := make(map[claim]int, len(rows))
+	for _, r := range rows {
+		wanted[claimOf(r)]++
+	}
+	taken := map[space]*harness.Names{}
+	for _, qualify := range []bool{false, true} {
+		rows = slices.DeleteFunc(rows, func(r *row) bool {
+			c, name := claimOf(r), flat(r.Name)
+			if qualify {
+				name = harness.Owner(r.Item.Item) + "-" + name
+				r.Note("named " + name + ", as another " + string(r.Kind) + " is also called " + r.Name)
+			} else if wanted[c] > 1 {
+				return false
+			}
+			if taken[c.space] == nil {
+				taken[c.space] = &harness.Names{}
+			}
+			r.Name = taken[c.space].Take(name)
+			return true
+		})
+	}
+}
+
+// flat turns a rule's path into one name.
+func flat(name string) string { return strings.ReplaceAll(name, "/", "-") }

@@ -1,0 +1,110 @@
+package render
+
+import (
+	"path"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/harness"
+	"agentpack/render/mode"
+)
+
+// placePlugins gives each live item its plugin, and lays out each plugin's tree
+// without anything that a harness would load. The harness puts the items back.
+func (s *selection) placePlugins(b *harness.Build) {
+	names := harness.Names{harness.LoosePlugin: true}
+	plugins := map[*pack.Plugin]*harness.Plugin{}
+	off := map[*pack.Plugin]bool{}
+	for _, r := range s.rows {
+		if !r.live() {
+			off[r.Item.Item.Plugin] = true
+		}
+	}
+	for _, r := range s.rows {
+		source := r.Item.Item.Plugin
+		switch {
+		case !r.live():
+			continue
+		case source == nil:
+			r.Plugin = b.Loose()
+		case plugins[source] == nil:
+			name := names.Take(source.Name, pack.Slug(path.Base(r.Package.Module))+"-"+source.Name)
+			r.Plugin = &harness.Plugin{Name: name, Dir: "plugins/" + name, Source: source}
+			r.Plugin.Whole = !off[source] && len(s.disabledFiles(r.Package, source.Dir)) == 0
+			plugins[source], b.Plugins = r.Plugin, append(b.Plugins, r.Plugin)
+			b.Out.Put(r.Plugin.Dir, withoutItems(r.Package, source, s.files(r.Package, source.Dir)))
+		default:
+			r.Plugin = plugins[source]
+		}
+		if r.Kind == pack.Skill {
+			r.Files = s.files(r.Package, r.Path)
+		}
+	}
+}
+
+// files returns a package's subtree without the files that selectors turn off.
+func (s *selection) files(p *pack.Package, dir string) *store.Node {
+	tree := store.Edit(p.Tree.Get(dir))
+	for _, file := range s.disabledFiles(p, dir) {
+		tree.Remove(file)
+	}
+	return tree.Root()
+}
+
+// disabledFiles lists the files below dir that a selector for something below dir turns off.
+func (s *selection) disabledFiles(p *pack.Package, dir string) (files []string) {
+	root := p.Tree.Get(dir)
+	for _, off := range s.mode.DisabledBelow(mode.Target{Module: p.Module, Origin: p.Origin, Path: dir}) {
+		if root.Get(off).IsFile() && !s.pageOn(p, path.Join(dir, off)) {
+			files = append(files, off)
+		}
+		for file, n := range root.Get(off).All() {
+			if n.IsFile() && !s.pageOn(p, path.Join(dir, off, file)) {
+				files = append(files, path.Join(off, file))
+			}
+		}
+	}
+	return files
+}
+
+func withoutItems(p *pack.Package, plugin *pack.Plugin, dir *store.Node) *store.Node {
+	tree := store.Edit(dir)
+	for _, file := range plugin.Declarations {
+		tree.Remove(file)
+	}
+	// What lies where harnesses look goes even if it is no item of this plugin.
+	removeSkills(tree, dir.Get("skills"), "skills")
+	for _, kind := range []string{"commands", "agents", "rules"} {
+		for file := range dir.Get(kind).All() {
+			if ext := path.Ext(file); ext == ".md" || ext == ".mdc" {
+				tree.Remove(kind + "/" + file)
+			}
+		}
+	}
+	tree.Remove(harness.SkillFile)
+	for _, it := range p.Items {
+		if file, inside := below(plugin.Dir, it.Path); it.Doc != nil && inside {
+			tree.Remove(file)
+		}
+	}
+	return tree.Root()
+}
+
+func removeSkills(tree *store.Tree, dir *store.Node, at string) {
+	if dir.Get(harness.SkillFile) != nil {
+		tree.Remove(at)
+		return
+	}
+	for name, child := range dir.Children() {
+		removeSkills(tree, child, at+"/"+name)
+	}
+}
+
+// below returns file relative to dir, and whether it lies strictly inside.
+func below(dir, file string) (string, bool) {
+	if dir == "" {
+		return file, file != ""
+	}
+	return strings.CutPrefix(file, dir+"/")
+}

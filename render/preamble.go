@@ -1,0 +1,53 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/harness"
+	"agentpack/render/layout"
+)
+
+// RoleOf returns the role that a preamble file holds, if it holds one.
+func RoleOf(file string) (role string, ok bool) {
+	return strings.CutPrefix(strings.TrimSuffix(path.Base(file), ".md"), "role-")
+}
+
+// sayPackages starts the preamble with the packages' own parts and always-on
+// rules. It returns the roles, which wait in files until they are asked for.
+func (s *selection) sayPackages(b *harness.Build) (roles []layout.Part) {
+	for _, p := range s.packages {
+		for _, page := range p.Preamble {
+			if !s.pageOn(p, page.Path) {
+				continue
+			}
+			source, text := p.Module+":"+page.Path, b.Read(page.Doc)
+			if role, ok := RoleOf(page.Path); ok {
+				file := fmt.Sprintf("roles/%d.md", len(roles)+1)
+				b.Out.Put(file, store.Text(text))
+				roles = append(roles, layout.Part{Source: source, Role: role, File: file})
+			} else {
+				b.Say(source, text)
+			}
+		}
+	}
+	for _, r := range s.rows {
+		if r.live() && r.Kind == pack.Rule && r.Doc.Always {
+			b.Say(r.Package.Module+":"+r.Path, b.Body(&r.Item, ""))
+			r.settle(harness.Converted, "in the preamble")
+		}
+	}
+	return roles
+}
+
+// JoinParts returns a preamble's text: its parts, with an empty line between them.
+func JoinParts(parts []harness.Part) string {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = part.Text + "\n"
+	}
+	return strings.Join(texts, "\n")
+}

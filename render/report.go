@@ -1,0 +1,88 @@
+package render
+
+import (
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/render/harness"
+	"agentpack/render/mode"
+)
+
+// A Report is report.json: every item, its package, and how it was delivered.
+type Report struct {
+	Harness string  `json:"harness,omitempty"`
+	Mode    string  `json:"mode"`
+	Items   []Entry `json:"items"`
+	// Notes are what the user may want to mend.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// An Entry is one item. Delivery is empty if it is off or no harness was named.
+type Entry struct {
+	Kind     pack.Kind        `json:"kind"`
+	Name     string           `json:"name"`
+	Package  string           `json:"package"`
+	Path     string           `json:"path"`
+	Enabled  bool             `json:"enabled"`
+	Delivery harness.Delivery `json:"delivery"`
+	Reason   string           `json:"reason"`
+	Selector string           `json:"selector,omitempty"` // the one that decided; none if the mode's base did
+	Tokens   int              `json:"tokens"`             // see Tokens
+	Also     []string         `json:"also,omitempty"`     // other packages that hold the same item
+
+	Item *pack.Item `json:"-"` // nil for one that could not be read
+}
+
+// Dropped returns the enabled items that do not reach the harness.
+func (r *Report) Dropped() (entries []Entry) {
+	for _, e := range r.Items {
+		if e.Delivery == harness.Dropped {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// Tokens estimates what an enabled item adds to every conversation, at four
+// bytes a token: an always-on rule's text, or another document's line in a
+// listing. A server's tools are not known without starting it.
+func Tokens(it *pack.Item) int {
+	const listing = 8 // the bytes around a name and a description
+	switch {
+	case it.Doc == nil || it.Doc.Manual:
+		return 0
+	case it.Kind == pack.Rule && it.Doc.Always:
+		return int(it.Doc.File.Size+3) / 4
+	}
+	return (len(it.Name) + len(it.Description) + len(strings.Join(it.Doc.Globs, ", ")) + listing + 3) / 4
+}
+
+func (s *selection) report(harnessName string) *Report {
+	report := &Report{Harness: harnessName, Mode: s.in.Mode, Items: make([]Entry, 0, len(s.rows))}
+	for _, r := range s.rows {
+		report.Items = append(report.Items, Entry{
+			Kind: r.Kind, Name: r.Name, Package: r.Package.Module, Path: r.Path, Enabled: r.On, Selector: r.Selector,
+			Delivery: r.Delivery, Reason: strings.Join(r.Reasons, "; "), Tokens: Tokens(r.Item.Item), Also: r.also, Item: r.Item.Item,
+		})
+	}
+	for _, p := range s.packages {
+		for _, problem := range p.Problems {
+			target := mode.Target{Module: p.Module, Origin: p.Origin, Path: problem.Path}
+			if problem.Kind == pack.MCP {
+				target.Server = problem.Name
+			}
+			d := s.mode.Decide(target)
+			if d.On {
+				report.Notes = append(report.Notes, p.Module+": "+problem.Path+": "+problem.Reason)
+			}
+			if problem.Kind != "" {
+				e := Entry{Kind: problem.Kind, Name: problem.Name, Package: p.Module, Path: problem.Path, Enabled: d.On, Selector: d.Selector, Reason: problem.Reason}
+				if d.On {
+					e.Delivery = harness.Dropped
+				}
+				report.Items = append(report.Items, e)
+			}
+		}
+	}
+	return report
+}

@@ -1,0 +1,67 @@
+package render
+
+import (
+	"slices"
+
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+	"agentpack/render/harness"
+	"agentpack/render/launcher"
+	"agentpack/render/layout"
+	"agentpack/render/mode"
+)
+
+// writeRun writes what agentpack reads at launch and after, and tells the
+// launcher when there is something to prepare.
+func (s *selection) writeRun(b *harness.Build, run layout.Launch) {
+	run.Locate = b.Locate
+	for _, d := range b.Dispatch() {
+		run.Events = append(run.Events, d.Event)
+	}
+	for _, part := range b.Parts {
+		run.Parts = append(run.Parts, layout.Part{Source: part.Source, Size: len(part.Text)})
+	}
+	if len(b.Parts) > 0 {
+		b.Write(layout.PreambleFile, []byte(JoinParts(b.Parts)))
+		b.Launch.HasPreamble = true
+	}
+	if b.Info.HidesRepoSkills {
+		run.Selectors = s.repoSelectors(b.Info.Name)
+	}
+	if run.Selectors != nil || len(run.Roles) > 0 || run.Manual || b.Locate && !b.SelfLocates {
+		b.Launch.PrepareIf(launcher.Always)
+	}
+	if b.Info.UserHooks != "" {
+		b.Launch.PrepareIf(launcher.Exists(launcher.Env("HOME") + launcher.Text("/"+b.Info.UserHooks)))
+	}
+	b.WriteJSON(layout.LaunchFile, run)
+	if len(b.Hooks) > 0 {
+		b.Write(layout.HooksFile, harness.JSON(b.Hooks, ""))
+	}
+	if len(b.Servers) > 0 {
+		b.WriteJSON(layout.ServersFile, b.Servers)
+	}
+	for it := range b.Each(pack.MCP) {
+		for _, ref := range it.Server.Refs() {
+			if it.Delivery != harness.Dropped && !ref.Optional && !harness.Provided(ref.Name) {
+				b.Launch.Secrets = append(b.Launch.Secrets, launcher.Secret{Server: it.Name, Variable: ref.Name})
+			}
+		}
+	}
+}
+
+// repoSelectors returns the part of the mode that bears on a repository's own
+// skills, or nil if it turns none off.
+func (s *selection) repoSelectors(name string) *manifest.Mode {
+	only := func(lists ...[]string) []string {
+		list := slices.DeleteFunc(slices.Concat(lists...), func(selector string) bool { return !mode.ReachesRepo(selector) })
+		slices.Sort(list)
+		return slices.Compact(list)
+	}
+	own := s.settings.Harness[name]
+	m := &manifest.Mode{Base: s.settings.Base, Enable: only(s.settings.Enable, own.Enable), Disable: only(s.settings.Disable, own.Disable)}
+	if m.Base == "all" && len(m.Disable) == 0 {
+		return nil
+	}
+	return m
+}

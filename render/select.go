@@ -1,0 +1,185 @@
+package render
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+	"agentpack/render/harness"
+	"agentpack/render/mode"
+)
+
+// A selection is every item with the mode's verdict on it.
+type selection struct {
+	in       Input
+	mode     *mode.Mode
+	settings manifest.Mode
+	packages []*pack.Package // in layers: dependencies, the manifest's servers, `.agents`
+	rows     []*row
+}
+
+// A row is one line of the report.
+type row struct {
+	harness.Item
+	mode.Decision
+	// settled says that the item is on but needs nothing from the harness.
+	settled bool
+	also    []string // the packages whose copies it stands for
+}
+
+func (r *row) live() bool { return r.On && !r.settled }
+
+func (r *row) settle(how harness.Delivery, reason string) {
+	r.settled = true
+	r.Deliver(how, reason)
+}
+
+// Layers returns the packages in the order in which they apply. The manifest's
+// own servers form one, which has no files.
+func (in Input) Layers() []*pack.Package {
+	own := &pack.Package{Source: pack.Source{Module: manifest.FileName}}
+	for _, name := range slices.Sorted(maps.Keys(in.Manifest.Servers)) {
+		own.Items = append(own.Items, &pack.Item{Kind: pack.MCP, Name: name, Package: own, Server: in.Manifest.Servers[name]})
+	}
+	packages := append(slices.Clone(in.Packages), own)
+	slices.SortStableFunc(packages, func(a, b *pack.Package) int {
+		return cmp.Or(in.layer(a)-in.layer(b), strings.Compare(a.Module, b.Module))
+	})
+	return packages
+}
+
+func (in Input) layer(p *pack.Package) int {
+	switch {
+	case p == in.Repo:
+		return 3
+	case p.Module == pack.DotAgents:
+		return 2
+	case p.Tree == nil:
+		return 1
+	}
+	return 0
+}
+
+// Target returns what selectors are matched against for an item.
+func (in Input) Target(it *pack.Item) mode.Target {
+	t := mode.ItemTarget(it)
+	if it.Package == in.Repo && it.Kind == pack.Skill {
+		t.Repo = it.Name
+	}
+	return t
+}
+
+func newSelection(in Input, info harness.Info) (*selection, error) {
+	settings, err := in.Manifest.Mode(in.Mode)
+	if err != nil {
+		return nil, err
+	}
+	s := &selection{in: in, settings: settings, mode: mode.New(settings, info.Name), packages: in.Layers()}
+	for _, p := range s.packages {
+		skills := map[string]mode.Decision{}
+		for _, it := range p.Items {
+			r := &row{Item: harness.Item{Item: it, Name: it.Name}, Decision: s.mode.Decide(in.Target(it))}
+			switch {
+			case it.Kind == pack.Skill:
+				skills[it.Path] = r.Decision
+			case it.Hook != nil && it.Hook.Skill != nil:
+				// It goes with its skill, unless a selector turns it off by itself.
+				if skill, ok := skills[*it.Hook.Skill]; ok && (!skill.On || r.Selector == "") {
+					r.Decision = skill
+				}
+			case it.Server != nil && it.Server.Disabled && r.Selector != "mcp:"+it.Name:
+				r.On = false
+			}
+			s.rows = append(s.rows, r)
+		}
+	}
+	s.mergeRoutes()
+	s.mergeCopies()
+	s.overrideServers()
+	for _, r := range s.rows {
+		if where, found := in.Found[r.Item.Item]; found && r.live() {
+			r.settle(harness.Native, "the harness finds it by itself in "+where)
+		}
+	}
+	return s, nil
+}
+
+// mergeRoutes keeps one row for a file that two dependencies reach, such as a
+// skill added both alone and with its repository.
+func (s *selection) mergeRoutes() {
+	s.merge(func(r *row) string {
+		if r.Package.Origin == "" {
+			return ""
+		}
+		return path.Join(r.Package.Origin, r.Path)
+	}, func(kept, other *row) bool {
+		// At different commits, the dependency that names it more exactly decides.
+		closer := len(other.Package.Origin) > len(kept.Package.Origin)
+		if other.On && (!kept.On || closer && !identical(kept.Item.Item, other.Item.Item)) {
+			*kept, *other = *other, *kept
+		}
+		return true
+	})
+}
+
+// mergeCopies keeps one row for enabled items of one name and the same content.
+func (s *selection) mergeCopies() {
+	s.merge(func(r *row) string {
+		if !r.On || !standsAlone(r.Item.Item) {
+			return ""
+		}
+		return "copy"
+	}, func(kept, other *row) bool { return identical(kept.Item.Item, other.Item.Item) })
+}
+
+// merge drops each row that an earlier one of its kind, name and group absorbs.
+// The group "" merges with nothing.
+func (s *selection) merge(group func(*row) string, absorbs func(kept, other *row) bool) {
+	type key struct {
+		kind        pack.Kind
+		name, group string
+	}
+	kept := make(map[key][]*row, len(s.rows))
+	s.rows = slices.DeleteFunc(s.rows, func(r *row) bool {
+		k := key{r.Kind, r.Name, group(r)}
+		if k.group == "" {
+			return false
+		}
+		for _, first := range kept[k] {
+			if absorbs(first, r) {
+				if r.Package != first.Package {
+					first.also = append(append(first.also, r.also...), r.Package.Module)
+				}
+				return true
+			}
+		}
+		kept[k] = append(kept[k], r)
+		return false
+	})
+}
+
+// overrideServers lets the manifest's server replace a package's of that name,
+// and one in `.agents` replace both.
+func (s *selection) overrideServers() {
+	last := map[string]*row{}
+	for _, r := range s.rows {
+		if r.Kind == pack.MCP && s.in.layer(r.Package) > 0 && (r.On || r.Item.Item.Server.Disabled) {
+			last[r.Name] = r
+		}
+	}
+	for _, r := range s.rows {
+		if winner := last[r.Name]; r.Kind == pack.MCP && r.On && winner != nil && winner != r {
+			r.On = false
+			r.Note("replaced by the server of that name in " + winner.Package.Module)
+		}
+	}
+}
+
+// pageOn decides on a file that is no item.
+func (s *selection) pageOn(p *pack.Package, file string) bool {
+	return s.mode.Decide(mode.Target{Module: p.Module, Origin: p.Origin, Path: file}).On
+}

@@ -1,0 +1,112 @@
+package render
+
+import (
+	"path"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/harness"
+)
+
+// keepSiblings makes the "../" paths of delivered skills work where it can, and
+// returns a note for each one that the user must mend.
+func (s *selection) keepSiblings(b *harness.Build) (notes []string) {
+	shared := map[string]bool{}
+	for _, skill := range b.Skills {
+		it := skill.Item
+		if it.Kind != pack.Skill {
+			continue
+		}
+		from := it.Path
+		if !it.Files.IsDir() {
+			from = path.Dir(from)
+		}
+		if key := it.Package.Module + "\x00" + path.Dir(from); it.Path != "" && it.Item.Plugin == nil && !shared[key] {
+			shared[key] = true
+			keepShared(b, it.Package.Tree.Get(path.Dir(from)), path.Dir(skill.Dir))
+		}
+		for _, ref := range it.Doc.Refs {
+			if lack := s.keepRef(b, it, ref, path.Join(from, ref), path.Join(skill.Dir, ref)); lack != "" {
+				note := "reads " + ref + ", which " + lack
+				it.Note(note)
+				notes = append(notes, "skill "+it.Name+" "+note)
+			}
+		}
+	}
+	return notes
+}
+
+// keepShared brings along the directories between loose skills that are no
+// skills themselves. Scripts import from those without the text naming them.
+func keepShared(b *harness.Build, group *store.Node, at string) {
+	if group.Get("skills") != nil {
+		return // the package's root, not a folder of skills
+	}
+	for name, dir := range group.Children() {
+		if dir.IsDir() && name[0] != '.' && !holdsSkill(dir) && b.Out.Root().Get(at+"/"+name) == nil {
+			b.Out.Put(at+"/"+name, dir)
+		}
+	}
+}
+
+func holdsSkill(dir *store.Node) bool {
+	if dir.Get(harness.SkillFile) != nil {
+		return true
+	}
+	for _, child := range dir.Children() {
+		if child.IsDir() && holdsSkill(child) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepRef copies one referenced file from source to target if that is needed and
+// loads nothing. Otherwise it says what is lacking.
+func (s *selection) keepRef(b *harness.Build, it *harness.Item, ref, source, target string) (lack string) {
+	p := it.Package
+	there := b.Out.Root().Get(target) != nil
+	if source == ".." || strings.HasPrefix(source, "../") {
+		sibling, _, deeper := strings.Cut(strings.TrimPrefix(ref, "../"), "/")
+		if there || it.Path != "" || sibling == ".." || !deeper {
+			return "" // most such paths are examples about the user's project
+		}
+		if p.Origin == "" {
+			return "is outside its package: add the directory " + sibling + " beside it"
+		}
+		return "is outside its package: run `agentpack add " + path.Join(path.Dir(p.Origin), sibling) + "`"
+	}
+	n := p.Tree.Get(source)
+	if n == nil {
+		return ""
+	}
+	for _, r := range s.rows {
+		if _, inside := below(r.Path, source); r.Package != p || r.Doc == nil || !inside && r.Path != source {
+			continue
+		}
+		if !r.On {
+			return "this mode turns off: enable the " + string(r.Kind) + " " + r.Name
+		}
+		if r.Kind == pack.Skill && r.Name != r.Item.Item.Name && (n.IsDir() || path.Base(source) == harness.SkillFile) {
+			return "is named " + r.Name + " here"
+		}
+	}
+	if there {
+		return ""
+	}
+	// Its own plugin is the only place where a copy cannot be in another's way.
+	if _, inside := below(it.Plugin.Dir, target); !inside || holdsSkill(n) || path.Base(source) == harness.SkillFile || loads(it.Plugin, target) {
+		return "is delivered elsewhere: " + b.Intact(it.Item, source) + " in the rendered directory"
+	}
+	b.Out.Put(target, n)
+	return ""
+}
+
+// loads reports whether a harness could take a file at this place for a
+// declaration, which would run code that nobody agreed to.
+func loads(plugin *harness.Plugin, file string) bool {
+	rel, _ := below(plugin.Dir, file)
+	top, _, _ := strings.Cut(rel, "/")
+	return top == "hooks" || top == "monitors" || top == "commands" || top[0] == '.' || path.Ext(top) == ".json"
+}
