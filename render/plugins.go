@@ -7,7 +7,6 @@ import (
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
-	"agentpack/render/mode"
 )
 
 // placePlugins gives each live item its plugin, and lays out each plugin's tree
@@ -55,7 +54,14 @@ func (s *selection) files(p *pack.Package, dir string) *store.Node {
 // disabledFiles lists the files below dir that a selector for something below dir turns off.
 func (s *selection) disabledFiles(p *pack.Package, dir string) (files []string) {
 	root := p.Tree.Get(dir)
-	for _, off := range s.mode.DisabledBelow(mode.Target{Module: p.Module, Origin: p.Origin, Path: dir}) {
+	if s.offPaths[p] == nil {
+		s.offPaths[p] = append([]string{}, s.mode.DisabledPaths(p.Module, p.Origin)...)
+	}
+	for _, off := range s.offPaths[p] {
+		off, inside := below(dir, off)
+		if !inside {
+			continue
+		}
 		if root.Get(off).IsFile() && !s.pageOn(p, path.Join(dir, off)) {
 			files = append(files, off)
 		}

@@ -2,13 +2,13 @@ package render
 
 import (
 	"slices"
+	"strings"
 
 	"agentpack/lock/manifest"
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
 	"agentpack/render/launcher"
 	"agentpack/render/layout"
-	"agentpack/render/mode"
 )
 
 // writeRun writes what agentpack reads at launch and after, and tells the
@@ -54,7 +54,9 @@ func (s *selection) writeRun(b *harness.Build, run layout.Launch) {
 // skills, or nil if it turns none off.
 func (s *selection) repoSelectors(name string) *manifest.Mode {
 	only := func(lists ...[]string) []string {
-		list := slices.DeleteFunc(slices.Concat(lists...), func(selector string) bool { return !mode.ReachesRepo(selector) })
+		list := slices.DeleteFunc(slices.Concat(lists...), func(selector string) bool {
+			return !strings.HasPrefix(selector, "repo:") && !strings.HasPrefix(selector, pack.DotAgents+":")
+		})
 		slices.Sort(list)
 		return slices.Compact(list)
 	}

@@ -20,6 +20,7 @@ type selection struct {
 	settings manifest.Mode
 	packages []*pack.Package // in layers: dependencies, the manifest's servers, `.agents`
 	rows     []*row
+	offPaths map[*pack.Package][]string // the paths that disable selectors name, once asked for
 }
 
 // A row is one line of the report.
@@ -79,6 +80,7 @@ func newSelection(in Input, info harness.Info) (*selection, error) {
 		return nil, err
 	}
 	s := &selection{in: in, settings: settings, mode: mode.New(settings, info.Name), packages: in.Layers()}
+	s.offPaths = map[*pack.Package][]string{}
 	for _, p := range s.packages {
 		skills := map[string]mode.Decision{}
 		for _, it := range p.Items {

@@ -66,6 +66,9 @@ func (n *Node) IsDir() bool { return n != nil && n.Kind == Dir }
 // IsFile reports whether n is a regular file. n may be nil.
 func (n *Node) IsFile() bool { return n != nil && (n.Kind == File || n.Kind == Exec) }
 
+// Len returns how many entries a directory has.
+func (n *Node) Len() int { return len(n.children) }
+
 // Target returns where a link points.
 func (n *Node) Target() string { return string(n.data) }
 

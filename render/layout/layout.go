@@ -14,7 +14,7 @@ import (
 	"agentpack/lock/pack"
 )
 
-// Files of a rendered directory. Preamble and Hooks may also be in a prepared one.
+// Files of a rendered directory. PreambleFile may also be in a prepared one.
 const (
 	ReportFile   = "report.json"
 	PreambleFile = "preamble.md"
@@ -23,6 +23,9 @@ const (
 	ServersFile  = "run/servers.json" // map from name to Server
 	PromptsFile  = "run/prompts.json" // map from name to Prompt
 )
+
+// UserHooksFile, in a prepared directory, is a link to the user's own hooks.
+const UserHooksFile = "user-hooks.json"
 
 // Variables that the launcher gives to the harness, and so to hooks and servers.
 const (

@@ -1,0 +1,111 @@
+// Package prepare makes what a launch needs from this machine, which pure
+// rendering may not look at, and then becomes the launcher. It builds no
+// command line: the launcher finds what was made and passes it on.
+package prepare
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"agentpack/cmd/internal/host"
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/preamble"
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/harness"
+	"agentpack/render/hook"
+	"agentpack/render/layout"
+	"agentpack/render/mode"
+)
+
+// A Request is one launch of a rendered directory.
+type Request struct {
+	Dir   string
+	Place native.Place
+	Roles []string
+	Yolo  bool
+	Args  []string
+	Notes io.Writer
+}
+
+// A Result is a launch that is worked out but not yet written or started.
+type Result struct {
+	native.Launch
+	Parts preamble.Preamble
+}
+
+// Make works out a launch.
+func Make(r Request) (*Result, error) {
+	res := &Result{Launch: native.Launch{Place: r.Place, Dir: r.Dir, Args: r.Args}}
+	l := &res.Launch
+	data, err := os.ReadFile(filepath.Join(r.Dir, layout.LaunchFile))
+	if err == nil {
+		err = json.Unmarshal(data, &l.Config)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a whole rendered directory (%w): run `agentpack verify --repair`", r.Dir, err)
+	}
+	h, err := host.Find(l.Config.Harness)
+	if err != nil {
+		return nil, err
+	}
+
+	var loads []string
+	if h.Loads != nil {
+		loads = h.Loads(r.Place)
+	}
+	if res.Parts, err = preamble.Compose(l, r.Roles, loads); err != nil {
+		return nil, err
+	}
+	if l.Preamble = res.Parts.Text(); len(res.Parts) > len(l.Config.Parts) {
+		l.Files.Put(layout.PreambleFile, store.Text(l.Preamble))
+	}
+	if l.Config.Selectors != nil {
+		m := mode.New(*l.Config.Selectors, "")
+		l.Hidden = slices.DeleteFunc(h.Own(r.Place, nil), func(o native.Own) bool { return !o.RepoSkill() || m.Decide(o.Target()).On })
+	}
+	if err := userHooks(l, h.Info(), r.Notes); err != nil {
+		return nil, err
+	}
+	if h.Prepare != nil {
+		err = h.Prepare(l)
+	}
+	return res, err
+}
+
+// userHooks hands hook-exec the user's own hooks, where the harness does not read them.
+func userHooks(l *native.Launch, info harness.Info, notes io.Writer) error {
+	if info.UserHooks == "" {
+		return nil
+	}
+	file := filepath.Join(l.Home, info.UserHooks)
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	hooks, problems, err := pack.ReadHooks(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	for _, problem := range problems {
+		fmt.Fprintf(notes, "agentpack: %s: %s\n", file, problem.Reason)
+	}
+	events := slices.Clone(l.Config.Events)
+	for _, h := range hooks {
+		if !slices.Contains(events, h.Event) {
+			events = append(events, h.Event)
+			l.NewEvents = append(l.NewEvents, harness.Dispatch{Event: h.Event, Command: hook.Command(info.Name, h.Event, true)})
+		}
+	}
+	// A link and not a copy: the file may hold secrets.
+	l.Files.Put(layout.UserHooksFile, store.Bytes(store.Link, []byte(file)))
+	return nil
+}

@@ -1,0 +1,179 @@
+package trust
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/plain"
+	"agentpack/lock"
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/harness"
+	"agentpack/render/launcher"
+)
+
+// An Action is one thing that can act on the user's machine.
+type Action struct {
+	Package string `json:"package"`
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Does    string `json:"does"`
+	// ID changes whenever the action or the code behind it does.
+	ID string `json:"-"`
+}
+
+// Outside is the action of reading a directory that lies outside the project.
+func Outside(module, dir string) Action {
+	return Action{module, "path", module, "reads " + dir + ", outside the project", home.Key("path", dir)}
+}
+
+// Settings returns the action, if any, of a harness's flags and env in a mode.
+func Settings(m *manifest.Manifest, mode, harnessName string) []Action {
+	s := m.Settings(mode, harnessName)
+	if len(s.Flags)+len(s.Env) == 0 {
+		return nil
+	}
+	does := "starts " + commandLine(s.Env, harnessName, s.Flags)
+	return []Action{{manifest.FileName, "settings", harnessName, does, home.Key("settings", harnessName, does)}}
+}
+
+// Items returns the actions among items. l may be nil.
+func Items(items []*pack.Item, l *lock.Lock) (actions []Action, err error) {
+	codes := map[*pack.Package]string{}
+	for _, it := range items {
+		definition := []any{it.Hook, it.LSP}
+		if it.Server != nil {
+			pinned := *it
+			pinned.Server, _ = l.Pinned(it.Server)
+			it, definition = &pinned, []any{pinned.Server}
+		}
+		does := Does(it)
+		if does == "" {
+			continue
+		}
+		if it.LSP != nil {
+			definition = append(definition, it.LSP.Extra)
+		}
+		p := it.Package
+		if _, done := codes[p]; !done {
+			if codes[p], err = code(p, l); err != nil {
+				return nil, err
+			}
+		}
+		id := home.Key(p.Module, codes[p], string(it.Kind), it.Path, does, string(harness.JSON(definition, "")))
+		actions = append(actions, Action{p.Module, string(it.Kind), it.Name, does, id})
+	}
+	return actions, nil
+}
+
+// code returns a digest of what a package's actions can run: all of a locked
+// package, and all but the prose of a local one.
+func code(p *pack.Package, l *lock.Lock) (string, error) {
+	if p.Tree == nil {
+		return "", nil
+	}
+	if locked := l.Find(p.Module); locked != nil && p.Origin != "" {
+		return locked.NARHash, nil
+	}
+	var tree store.Tree
+	for file, n := range p.Tree.All() {
+		if ext := strings.ToLower(path.Ext(file)); n.Kind == store.Exec || n.Kind == store.File && ext != ".md" && ext != ".mdc" {
+			tree.Put(file, n)
+		}
+	}
+	hash, err := tree.Root().Hash()
+	return hash.String(), err
+}
+
+// Does says what an item can do to the machine, or "" if it is only text.
+func Does(it *pack.Item) string {
+	switch {
+	case it.Hook != nil:
+		return hookDoes(it.Hook)
+	case it.LSP != nil:
+		return "runs " + commandLine(it.LSP.Env, it.LSP.Command, it.LSP.Args)
+	case it.Server != nil:
+		return serverDoes(it.Server)
+	}
+	var does []string
+	for _, command := range it.Doc.Inline {
+		does = append(does, "runs "+command)
+	}
+	// An agent's list only takes tools away.
+	if len(it.Doc.Tools) > 0 && it.Kind != pack.Agent {
+		does = append(does, "may use "+strings.Join(it.Doc.Tools, ", ")+" without asking")
+	}
+	return strings.Join(does, "; ")
+}
+
+func hookDoes(h *pack.Hook) string {
+	when := "on " + h.Event
+	if h.Matcher != "" {
+		when += " of " + h.Matcher
+	}
+	switch {
+	case h.Type == pack.HTTPHandler:
+		return when + " posts to " + h.URL + sending(&pack.Server{URL: h.URL, Headers: h.Headers})
+	case h.Type != pack.CommandHandler:
+		return when + " asks the model: " + h.Prompt
+	case h.Args != nil:
+		return when + " runs " + commandLine(h.Env, h.Command, h.Args)
+	}
+	return when + " runs " + assignments(h.Env) + h.Command
+}
+
+func serverDoes(s *pack.Server) string {
+	if s.Remote() {
+		return "connects to " + s.URL + sending(s)
+	}
+	does := "runs " + commandLine(s.Env, s.Command, s.Args)
+	if s.Cwd != "" {
+		does += " in " + s.Cwd
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.EnvFiles)) {
+		does += ", with " + name + " read from " + s.EnvFiles[name]
+	}
+	return does
+}
+
+func sending(s *pack.Server) string {
+	var names []string
+	for _, ref := range s.Refs() {
+		names = append(names, ref.Name)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return ", sending " + strings.Join(names, ", ")
+}
+
+func commandLine(env map[string]string, program string, args []string) string {
+	line := assignments(env) + string(launcher.Text(program))
+	for _, arg := range args {
+		line += " " + string(launcher.Text(arg))
+	}
+	return line
+}
+
+func assignments(env map[string]string) (text string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		text += name + "=" + string(launcher.Text(env[name])) + " "
+	}
+	return text
+}
+
+// Print lists actions by package, whole and with nothing a terminal would obey.
+func Print(w io.Writer, actions []Action) {
+	for i, a := range actions {
+		if i == 0 || a.Package != actions[i-1].Package {
+			fmt.Fprintln(w, plain.Line(a.Package))
+		}
+		fmt.Fprintln(w, plain.Line(fmt.Sprintf("  %s %s: %s", a.Kind, a.Name, a.Does)))
+	}
+}

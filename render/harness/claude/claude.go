@@ -1,0 +1,67 @@
+// Package claude renders for Claude Code: one --plugin-dir for each plugin,
+// under its own name so that "plugin:item" references keep working.
+package claude
+
+import (
+	"cmp"
+
+	"agentpack/lock/pack"
+	"agentpack/render/harness"
+	"agentpack/render/launcher"
+)
+
+// Harness is Claude Code.
+type Harness struct{}
+
+// Files that prepare may make.
+const (
+	SettingsFile = "settings.json" // hides the repository's skills
+	UserPlugin   = "user-hooks"    // hands further events to hook-exec
+)
+
+// Info implements harness.Harness.
+func (Harness) Info() harness.Info {
+	return harness.Info{
+		Name: "claude", Title: "Claude Code", Program: "claude", Tested: "2.1.358",
+		Install:    "run `npm install -g @anthropic-ai/claude-code`",
+		Namespaced: true, HidesRepoSkills: true, SkillBudget: 8000,
+		Efforts:   map[string]string{"off": "low", "minimal": "low"},
+		UserHooks: ".claude/hooks.json",
+	}
+}
+
+// Render implements harness.Harness.
+func (Harness) Render(b *harness.Build) {
+	for it := range b.Each(pack.Skill) {
+		skill(b, it)
+	}
+	for it := range b.Each(pack.Command) {
+		command(b, it)
+	}
+	for it := range b.Each(pack.Agent) {
+		agent(b, it)
+	}
+	b.RulesAsSkills()
+	hooks(b)
+	languageServers(b)
+
+	// Always --flag=value: in the spaced form several flags swallow the prompt.
+	l := &b.Launch
+	for _, p := range b.Plugins {
+		manifest := map[string]string{"name": p.Name}
+		if p.Source != nil {
+			manifest["description"], manifest["version"] = p.Source.Description, cmp.Or(p.Source.Version, "0.0.0")
+		}
+		b.WriteJSON(p.Dir+"/.claude-plugin/plugin.json", manifest)
+		l.Args("--plugin-dir=" + launcher.Dir(p.Dir))
+	}
+	// Without this, reading a skill's side files asks for permission. "//" starts an absolute path.
+	l.Args(launcher.Text("--allowedTools=Read(/") + launcher.Dir("") + launcher.Text("/**)"))
+	servers(b)
+	l.ArgsIf(launcher.Prepared(UserPlugin), "--plugin-dir="+launcher.State(UserPlugin))
+	l.ArgsIf(launcher.Prepared(SettingsFile), "--settings="+launcher.State(SettingsFile))
+	l.ArgsIf(launcher.Set(launcher.Preamble), "--append-system-prompt-file="+launcher.Preamble)
+	l.ArgsIf(launcher.Set(launcher.Model), "--model="+launcher.Model)
+	l.ArgsIf(launcher.Set(launcher.Effort), "--effort="+launcher.Effort)
+	l.ArgsIf(launcher.Yolo, "--dangerously-skip-permissions")
+}
