@@ -62,7 +62,9 @@ func (s *Spec) ArgsIf(cond Cond, words ...Word) {
 func (s *Spec) Export(name string, value Word) { s.ExportIf(Always, name, value) }
 
 // ExportIf sets a variable when cond holds.
-func (s *Spec) ExportIf(cond Cond, name string, value Word) { s.env = append(s.env, export(cond, name, value)) }
+func (s *Spec) ExportIf(cond Cond, name string, value Word) {
+	s.env = append(s.env, export(cond, name, value))
+}
 
 // PrepareIf makes the launcher call `agentpack prepare` when cond holds.
 func (s *Spec) PrepareIf(cond Cond) { s.prepare = append(s.prepare, cond) }

@@ -19,7 +19,7 @@ import (
 type Stamp struct {
 	mu    sync.Mutex
 	state map[string]uint64
-	racy    bool
+	racy  bool
 }
 
 // Watch records a path's state, or its absence. Call it before reading the path.

@@ -23,11 +23,11 @@ type record struct {
 	Approved []string `json:"approved"` // sorted Action IDs
 }
 
-func path(project string) string { return home.State("trust", home.Key(project)+".json") }
+func recordFile(project string) string { return home.State("trust", home.Key(project)+".json") }
 
 func load(project string) (record, error) {
 	r := record{Format: format, Project: project}
-	data, err := os.ReadFile(path(project))
+	data, err := os.ReadFile(recordFile(project))
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
 	}
@@ -35,10 +35,10 @@ func load(project string) (record, error) {
 		err = json.Unmarshal(data, &r)
 	}
 	if err != nil {
-		return r, fmt.Errorf("%s: %w: run `agentpack trust --revoke`, then `agentpack trust`", path(project), err)
+		return r, fmt.Errorf("%s: %w: run `agentpack trust --revoke`, then `agentpack trust`", recordFile(project), err)
 	}
 	if r.Format > format {
-		return r, fmt.Errorf("%s was written by a newer agentpack: upgrade", path(project))
+		return r, fmt.Errorf("%s was written by a newer agentpack: upgrade", recordFile(project))
 	}
 	return r, nil
 }
@@ -53,6 +53,16 @@ func Pending(project string, actions []Action) ([]Action, error) {
 		_, approved := slices.BinarySearch(r.Approved, a.ID)
 		return approved
 	}), err
+}
+
+// Approved reports whether the actions with these IDs are all approved.
+func Approved(project string, ids []string) bool {
+	actions := make([]Action, len(ids))
+	for i, id := range ids {
+		actions[i].ID = id
+	}
+	pending, err := Pending(project, actions)
+	return err == nil && len(pending) == 0
 }
 
 // Approve adds actions to what the project may do.
@@ -78,12 +88,12 @@ func Approve(project string, actions []Action) error {
 	if err != nil {
 		return err
 	}
-	return home.WriteFile(path(project), data)
+	return home.WriteFile(recordFile(project), data)
 }
 
 // Revoke forgets all that was approved for the project.
 func Revoke(project string) error {
-	if err := os.Remove(path(project)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(recordFile(project)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

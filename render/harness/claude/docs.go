@@ -71,4 +71,3 @@ func languageServers(b *harness.Build) {
 		b.WriteJSON(file, entries)
 	}
 }
-

@@ -87,3 +87,14 @@ func (o Own) Target() mode.Target {
 	}
 	return t
 }
+
+// Item returns the document as an item of no package, or nil if it cannot be read.
+func (o Own) Item() *pack.Item {
+	doc, err := o.Doc()
+	if err != nil {
+		return nil
+	}
+	value, _ := doc.Get("description")
+	description, _ := value.(string)
+	return &pack.Item{Kind: o.Kind, Name: o.Name, Description: description, Doc: doc}
+}

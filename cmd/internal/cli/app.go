@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/host"
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/plain"
+	"agentpack/cmd/internal/project"
+	"agentpack/cmd/internal/trust"
+	"agentpack/lock/manifest"
+
+	"golang.org/x/term"
+)
+
+// app is what commands share: the global flags and where to write.
+type app struct {
+	ctx            context.Context
+	stdout, stderr io.Writer
+
+	mode                       string
+	roles                      []string
+	yolo, quiet, help, version bool
+	opts                       project.Options
+
+	release func() // the store's lock, which must stay referenced to stay held
+}
+
+// modeName returns the mode that was asked for. A flag beats the environment.
+func (a *app) modeName() string { return cmp.Or(a.mode, os.Getenv("AGENT_MODE"), manifest.DefaultMode) }
+
+// notes returns where notes go.
+func (a *app) notes() io.Writer {
+	if a.quiet {
+		return io.Discard
+	}
+	return a.stderr
+}
+
+// note prints one line that the user may want to act on.
+func (a *app) note(format string, args ...any) {
+	fmt.Fprintln(a.notes(), "agentpack:", plain.Line(fmt.Sprintf(format, args...)))
+}
+
+func (a *app) printJSON(value any) error {
+	enc := json.NewEncoder(a.stdout)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(value)
+}
+
+// interactive reports whether there is a person to ask.
+func interactive() bool { return term.IsTerminal(0) && term.IsTerminal(2) }
+
+// anyProject returns the project of the working directory, which may have no
+// manifest. From here on gc leaves the store alone.
+func (a *app) anyProject() (*project.Project, error) {
+	if a.release == nil {
+		// A store on a read-only mount has no lock, and no gc either.
+		a.release, _ = home.Lock(home.StoreLock(), false)
+	}
+	opts := a.opts
+	opts.Notes = a.notes()
+	if interactive() {
+		opts.Interactive, opts.Ask = true, a.ask
+	}
+	return project.Find(".", opts)
+}
+
+// project is anyProject for a command that needs a manifest.
+func (a *app) project() (*project.Project, error) {
+	p, err := a.anyProject()
+	if err != nil {
+		return nil, err
+	}
+	return p, p.NeedManifest()
+}
+
+func (a *app) ask(dir string, actions []trust.Action) bool {
+	fmt.Fprintf(a.stderr, "%s can act on this machine:\n\n", plain.Line(dir))
+	trust.Print(a.stderr, actions)
+	fmt.Fprint(a.stderr, "\nAllow this? [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}
+
+// findHost returns the harness that a flag or argument names.
+func findHost(name string) (*native.Host, error) {
+	h, err := host.Find(name)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return h, nil
+}

@@ -1,0 +1,151 @@
+// Package cli turns flags into calls and results into text. Each command has a
+// file of its own and a row in table.go; the work is done elsewhere.
+//
+// Results go to standard output, progress and notes to standard error. The
+// status is 0, 1 on failure, or 2 on misuse.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/plain"
+	"agentpack/lock/suggest"
+
+	"github.com/spf13/pflag"
+)
+
+// Version is the release that this source is.
+const Version = "0.1.0"
+
+// Main runs a command line and returns its exit status.
+func Main(argv []string) int {
+	a := &app{ctx: context.Background(), stdout: os.Stdout, stderr: os.Stderr}
+	args := argv[1:]
+	// A link named "agent" is the one entry point to every harness.
+	if filepath.Base(argv[0]) == "agent" && (len(args) == 0 || !slices.Contains([]string{"resume", "transcripts", "usage"}, args[0])) {
+		args = append([]string{"run"}, args...)
+	}
+	err := a.dispatch(&command{subs: commands()}, nil, args)
+
+	var status exitStatus
+	var misuse usageError
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &status):
+		return int(status)
+	}
+	fmt.Fprintln(a.stderr, "agentpack:", plain.Text(err.Error()))
+	if errors.As(err, &misuse) {
+		return 2
+	}
+	return 1
+}
+
+// An exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// A usageError is a misuse of the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// dispatch runs c, which the words in path name, or one of its subcommands.
+func (a *app) dispatch(c *command, path, args []string) error {
+	if c.raw {
+		return c.setup(nil)(a, args)
+	}
+	flags := a.globalFlags()
+	flags.SetInterspersed(c.subs == nil)
+	var run runFunc
+	if c.setup != nil {
+		run = c.setup(flags)
+	}
+	help := "`" + strings.Join(slices.Concat([]string{"agentpack"}, path, []string{"--help"}), " ") + "`"
+	if err := flags.Parse(args); err != nil {
+		return usagef("%w: see %s", err, help)
+	}
+	args = flags.Args()
+
+	if c.subs != nil && len(args) > 0 {
+		if sub := find(c.subs, args[0]); sub != nil && !a.help {
+			return a.dispatch(sub, append(path, sub.name), args[1:])
+		} else if sub != nil {
+			return a.printHelp(sub, append(path, sub.name))
+		}
+		if c.args == "" {
+			return usagef("no command %q%s: see %s", args[0], suggest.Hint(args[0], names(c.subs)), help)
+		}
+	}
+	switch {
+	case a.help:
+		return a.printHelp(c, path)
+	case a.version:
+		_, err := fmt.Fprintln(a.stdout, "agentpack", Version)
+		return err
+	case run == nil:
+		a.stdout = a.stderr
+		return errors.Join(a.printHelp(c, path), exitStatus(2))
+	}
+	if least, most := arity(c.args); len(args) < least || len(args) > most {
+		return usagef("usage: agentpack %s: see %s", strings.TrimSpace(strings.Join(path, " ")+" "+c.args), help)
+	}
+	return run(a, args)
+}
+
+// arity counts the arguments of a synopsis: those in brackets are optional, and
+// "…" allows any number.
+func arity(synopsis string) (least, most int) {
+	depth := 0
+	for word := range strings.FieldsSeq(synopsis) {
+		if depth += strings.Count(word, "["); depth == 0 {
+			least++
+		}
+		depth -= strings.Count(word, "]")
+		most++
+	}
+	if strings.Contains(synopsis, "…") {
+		most = 1 << 30
+	}
+	return least, most
+}
+
+// globalFlags returns the flags that every command takes, before or after its name.
+func (a *app) globalFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("agentpack", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	flags.StringVar(&a.mode, "mode", a.mode, "use the mode `NAME` (default: $AGENT_MODE, else \"default\")")
+	flags.Func("role", "add the role `NAME` to the preamble; repeatable", func(v string) error { a.roles = append(a.roles, v); return nil })
+	flags.Func("with", "add the package `SPEC` for this run only; repeatable", func(v string) error { a.opts.With = append(a.opts.With, v); return nil })
+	flags.FuncP("directory", "C", "work in `DIR`", chdir)
+	flags.BoolVar(&a.opts.Offline, "offline", a.opts.Offline, "never reach a remote")
+	flags.BoolVar(&a.opts.Locked, "locked", a.opts.Locked, "fail rather than change the lock")
+	flags.BoolVar(&a.opts.Strict, "strict", a.opts.Strict, "fail if an item is dropped")
+	flags.BoolVar(&a.yolo, "yolo", a.yolo, "switch off the harness's permission prompts and sandbox")
+	flags.BoolVarP(&a.quiet, "quiet", "q", a.quiet, "print no progress or notes")
+	flags.BoolVarP(&a.help, "help", "h", a.help, "show help")
+	flags.BoolVarP(&a.version, "version", "V", a.version, "print the version")
+	return flags
+}
+
+// chdir also keeps $PWD true, which harnesses prefer to asking the system.
+func chdir(dir string) error {
+	abs, err := filepath.Abs(dir)
+	if err == nil {
+		err = os.Chdir(dir)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Setenv("PWD", abs)
+}

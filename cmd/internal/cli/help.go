@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"agentpack/lock/suggest"
+
+	"github.com/spf13/pflag"
+)
+
+const tagline = "one manifest of skills, commands, subagents, rules, hooks and servers for every coding agent"
+
+func helpCommand() command {
+	return command{
+		name: "help", args: "[COMMAND…]", summary: "show help for a command",
+		example: "agentpack help sync",
+		setup: noFlags(func(a *app, args []string) error {
+			c := &command{subs: commands()}
+			for _, name := range args {
+				sub := find(c.subs, name)
+				if sub == nil {
+					return usagef("no command %q%s", name, suggest.Hint(name, names(c.subs)))
+				}
+				c = sub
+			}
+			return a.printHelp(c, args)
+		}),
+	}
+}
+
+// ownFlags returns the flags that c has besides the global ones.
+func (c *command) ownFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	if c.setup != nil {
+		c.setup(flags)
+	}
+	return flags
+}
+
+// synopsis returns how c, which path names, is called.
+func (c *command) synopsis(path []string) string {
+	args := c.args
+	if args == "" && c.subs != nil {
+		args = "COMMAND"
+	}
+	return strings.TrimSpace(strings.Join(append([]string{"agentpack"}, path...), " ") + " " + args)
+}
+
+func (a *app) printHelp(c *command, path []string) error {
+	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	summary := c.summary
+	if len(path) == 0 {
+		summary = tagline
+	}
+	fmt.Fprintf(w, "Usage: %s\n\n%s%s.\n", c.synopsis(path), strings.ToUpper(summary[:1]), summary[1:])
+	if c.about != "" {
+		fmt.Fprintf(w, "\n%s\n", c.about)
+	}
+	if c.subs != nil {
+		fmt.Fprint(w, "\nCommands:\n")
+		for _, sub := range c.subs {
+			if !sub.internal {
+				fmt.Fprintf(w, "  %s\t%s\n", sub.name, sub.summary)
+			}
+		}
+	}
+	if flags := c.ownFlags(); flags.HasAvailableFlags() {
+		fmt.Fprintf(w, "\nFlags:\n%s", flags.FlagUsages())
+	}
+	if len(path) == 0 {
+		fmt.Fprintf(w, "\nFlags, for every command:\n%s", new(app).globalFlags().FlagUsages())
+	}
+	if c.example != "" {
+		fmt.Fprintf(w, "\nExample:\n  %s\n", strings.ReplaceAll(c.example, "\n", "\n  "))
+	}
+	return w.Flush()
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/host"
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/prepare"
+	"agentpack/render/launcher"
+	"agentpack/render/layout"
+
+	"github.com/spf13/pflag"
+)
+
+const launchAbout = "After the harness's name only leading --mode, --role, --with and --yolo are agentpack's, and --\n" +
+	"ends them. All else goes to the harness, whose status and signals are the launch's."
+
+func launchCommands() (table []command) {
+	for _, h := range host.All() {
+		info := h.Info()
+		table = append(table, command{
+			name: info.Name, aliases: info.Aliases, args: "[ARGS…]", raw: true,
+			summary: "sync if needed, then start " + info.Title, about: launchAbout,
+			example: "agentpack " + info.Name + " --mode frontend --role reviewer",
+			setup:   noFlags(func(a *app, args []string) error { return a.launchWith(h, args) }),
+		})
+	}
+	return table
+}
+
+func runCommand() command {
+	return command{
+		name: "run", args: "[HARNESS] [ARGS…]", raw: true,
+		summary: "start the harness that $AGENT_BIN names, or the only one installed",
+		about: "Everything from the first unknown argument on goes to the harness. A link to agentpack named\n" +
+			"`agent` is this command, with resume, transcripts and usage as subcommands.",
+		example: "AGENT_BIN=codex agentpack run --role reviewer\nagentpack run claude --resume",
+		setup:   noFlags((*app).run),
+	}
+}
+
+func (a *app) run(args []string) error {
+	args, ended, err := a.takeLeading(args, func(*pflag.Flag) bool { return true })
+	if err != nil {
+		return err
+	}
+	if a.help || a.version {
+		c := runCommand()
+		c.raw = false
+		return a.dispatch(&c, []string{c.name}, nil)
+	}
+	if len(args) > 0 && !ended {
+		if h := host.Lookup(args[0]); h != nil {
+			return a.launchWith(h, args[1:])
+		}
+	}
+	h, err := defaultHost()
+	if err != nil {
+		return err
+	}
+	return a.launch(h, args)
+}
+
+// defaultHost returns the harness that AGENT_BIN names, or the only one installed.
+func defaultHost() (*native.Host, error) {
+	if bin := os.Getenv("AGENT_BIN"); bin != "" {
+		h, err := host.Find(filepath.Base(bin))
+		if err != nil {
+			return nil, fmt.Errorf("AGENT_BIN: %w", err)
+		}
+		if variable := launcher.Variable(h.Info().Name, "BIN"); strings.Contains(bin, "/") && os.Getenv(variable) == "" {
+			err = os.Setenv(variable, bin)
+		}
+		return h, err
+	}
+	installed := host.Installed()
+	switch len(installed) {
+	case 0:
+		return nil, errors.New("no harness is installed: install one of " + strings.Join(host.Names(), ", "))
+	case 1:
+		return installed[0], nil
+	}
+	var names []string
+	for _, h := range installed {
+		names = append(names, h.Info().Name)
+	}
+	return nil, fmt.Errorf("several harnesses are installed (%s): name one, or set AGENT_BIN", strings.Join(names, ", "))
+}
+
+// takeLeading takes those global flags that are ours from the front of args.
+// ended says that a "--" closed them.
+func (a *app) takeLeading(args []string, ours func(*pflag.Flag) bool) (rest []string, ended bool, err error) {
+	flags := a.globalFlags()
+	for len(args) > 0 && args[0] != "--" {
+		name, _, hasValue := strings.Cut(args[0], "=")
+		var flag *pflag.Flag
+		if long, ok := strings.CutPrefix(name, "--"); ok {
+			flag = flags.Lookup(long)
+		} else if len(args[0]) == 2 && name[0] == '-' {
+			flag = flags.ShorthandLookup(args[0][1:])
+		}
+		if flag == nil || !ours(flag) {
+			return args, false, nil
+		}
+		n := 1
+		if !hasValue && flag.NoOptDefVal == "" {
+			n = min(2, len(args))
+		}
+		if err := flags.Parse(args[:n]); err != nil {
+			return nil, false, usageError{err}
+		}
+		args = args[n:]
+	}
+	return args[min(1, len(args)):], len(args) > 0, nil
+}
+
+// launchWith launches with the arguments that follow a harness's name.
+func (a *app) launchWith(h *native.Host, args []string) error {
+	args, _, err := a.takeLeading(args, func(f *pflag.Flag) bool { return slices.Contains([]string{"mode", "role", "with", "yolo"}, f.Name) })
+	if err != nil {
+		return err
+	}
+	return a.launch(h, args)
+}
+
+// launch becomes the harness. It returns only on failure.
+func (a *app) launch(h *native.Host, args []string) error {
+	if err := prepare.Leave(); err != nil {
+		return err
+	}
+	p, err := a.anyProject()
+	if err != nil {
+		return err
+	}
+	// Outside any project, the Home Manager module's launchers serve.
+	if dir := os.Getenv("AGENTPACK_LAUNCHERS"); dir != "" && !p.HasManifest && len(p.With) == 0 {
+		script := filepath.Join(dir, launcher.Name(h.Info().Name, a.modeName()))
+		if _, err := os.Stat(script); err == nil {
+			return prepare.Start(script, a.roles, a.yolo, args)
+		}
+	}
+	dir, err := p.Ready(a.ctx, a.modeName(), h)
+	if err != nil {
+		return err
+	}
+	origin, err := json.Marshal(layout.Origin{Dir: dir, Project: p.Dir, With: p.With})
+	if err == nil {
+		err = os.Setenv(layout.EnvOrigin, string(origin))
+	}
+	if err != nil {
+		return err
+	}
+	return prepare.Exec(prepare.Request{Dir: dir, Place: p.Place, Roles: a.roles, Yolo: a.yolo, Args: args, Notes: a.notes()})
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"agentpack/cmd/internal/host"
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/plain"
+	"agentpack/cmd/internal/prepare"
+
+	"github.com/spf13/pflag"
+)
+
+func preambleCommand() command {
+	return command{
+		name: "preamble", summary: "print the text that starts every conversation",
+		about:   "It is exactly what that harness is sent, so files that the harness loads by itself are not in it.",
+		example: "agentpack preamble --role reviewer --sources",
+		setup: func(flags *pflag.FlagSet) runFunc {
+			harness := flags.String("harness", "", "as sent to the harness `NAME` (default: as for `run`, else the first)")
+			sources := flags.Bool("sources", false, "show each part's size and source, not its text")
+			return func(a *app, _ []string) error { return a.preamble(*harness, *sources) }
+		},
+	}
+}
+
+func (a *app) preamble(harness string, sources bool) error {
+	h, err := defaultHost()
+	if harness != "" {
+		if h, err = findHost(harness); err != nil {
+			return err
+		}
+	} else if err != nil {
+		h = host.All()[0]
+	}
+	p, err := a.anyProject()
+	if err != nil {
+		return err
+	}
+	built, err := p.Sync(a.ctx, a.modeName(), []*native.Host{h})
+	if err != nil {
+		return err
+	}
+	res, err := prepare.Make(prepare.Request{Dir: built[0].Dir, Place: p.Place, Roles: a.roles, Notes: a.notes()})
+	if err != nil {
+		return err
+	}
+	if !sources {
+		_, err = io.WriteString(a.stdout, res.Preamble)
+		return err
+	}
+	for _, part := range res.Parts {
+		fmt.Fprintf(a.stdout, "%8d  %s\n", len(part.Text), plain.Line(part.Source))
+	}
+	fmt.Fprintf(a.stdout, "%8d  bytes in all\n", len(res.Preamble))
+	return nil
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/project"
+	"agentpack/nix/store"
+
+	"github.com/spf13/pflag"
+)
+
+func renderCommand() command {
+	return command{
+		name: "render", summary: "render one directory from what is locked and fetched",
+		about:   "The pure step alone: it never reaches a remote or changes the lock. Prints the directory.",
+		example: "agentpack render --harness claude --mode frontend --out /tmp/frontend",
+		setup: func(flags *pflag.FlagSet) runFunc {
+			harness := flags.String("harness", "", "render for the harness `NAME`")
+			out := flags.String("out", "", "write a copy to `DIR`, which must be empty, and not to the store")
+			return func(a *app, _ []string) error { return a.render(*harness, *out) }
+		},
+	}
+}
+
+func (a *app) render(harness, dir string) error {
+	if harness == "" {
+		return usagef("render needs --harness NAME")
+	}
+	h, err := findHost(harness)
+	if err != nil {
+		return err
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		return fmt.Errorf("%s is not empty: name a new directory", dir)
+	}
+	a.opts.Offline, a.opts.Locked = true, true
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	in, err := p.Load(a.ctx, a.modeName())
+	if err != nil {
+		return err
+	}
+	out, _, err := p.Render(in, h)
+	if err != nil {
+		return err
+	}
+	if err := p.CheckStrict(project.Dropped(out.Report)); err != nil {
+		return err
+	}
+	if dir != "" {
+		err = store.Export(out.Tree, dir)
+	} else {
+		var entry store.Entry
+		entry, err = home.Store().Add(out.Name, out.Tree)
+		dir = entry.Path
+	}
+	if err == nil {
+		fmt.Fprintln(a.stdout, dir)
+	}
+	return err
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"agentpack/cmd/internal/trust"
+
+	"github.com/spf13/pflag"
+)
+
+func trustCommand() command {
+	return command{
+		name: "trust", summary: "show what the project can do on this machine, and approve it",
+		about: "It approves without asking, so it serves CI too; `agentpack audit` only shows. A launch asks again\n" +
+			"when any of this changes.",
+		example: "agentpack trust\nagentpack trust --revoke",
+		setup: func(flags *pflag.FlagSet) runFunc {
+			revoke := flags.Bool("revoke", false, "withdraw all approval for this project")
+			return func(a *app, _ []string) error { return a.trust(*revoke) }
+		},
+	}
+}
+
+func (a *app) trust(revoke bool) error {
+	p, err := a.anyProject()
+	if err != nil {
+		return err
+	}
+	if revoke {
+		if err = trust.Revoke(p.Dir); err == nil {
+			a.note("withdrew all approval for %s", p.Dir)
+		}
+		return err
+	}
+	p.Ask = func(string, []trust.Action) bool { return true } // they are printed with the rest
+	in, err := p.Load(a.ctx, a.modeName())
+	if err != nil {
+		return err
+	}
+	actions, err := p.Actions(in)
+	if err != nil {
+		return err
+	}
+	if len(actions) == 0 {
+		a.note("nothing in %s can act on this machine", p.Dir)
+		return nil
+	}
+	trust.Print(a.stdout, actions)
+	if err = trust.Approve(p.Dir, actions); err == nil {
+		a.note("approved for %s", p.Dir)
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/lock/pack"
+	"agentpack/render"
+	"agentpack/render/mode"
+)
+
+// found returns the items of which the harness finds a copy by itself, and where.
+func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
+	type key struct {
+		kind pack.Kind
+		name string
+	}
+	settings, _ := in.Manifest.Mode(in.Mode) // an unknown mode fails the rendering
+	info := h.Info()
+	m := mode.New(settings, info.Name)
+	own := map[key][]native.Own{}
+	for _, o := range h.Own(p.Place, p.watch) {
+		if !o.RepoSkill() || !info.HidesRepoSkills || m.Decide(o.Target()).On {
+			k := key{o.Kind, pack.Slug(o.Name)}
+			own[k] = append(own[k], o)
+		}
+	}
+	found := map[*pack.Item]string{}
+	for _, pkg := range in.Layers() {
+		// A locked package renders the same everywhere, and is no copy of the user's.
+		if pkg.Origin != "" || len(own) == 0 {
+			continue
+		}
+		for _, it := range pkg.Items {
+			for _, o := range own[key{it.Kind, pack.Slug(it.Name[strings.LastIndexByte(it.Name, '/')+1:])}] {
+				if p.isCopy(it, o) {
+					found[it] = lastTwo(o.Path, o.Kind)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func (p *Project) isCopy(it *pack.Item, o native.Own) bool {
+	if it.Server != nil {
+		// A copy may name a secret by variable where the original has its value.
+		a, b := it.Server, o.Server
+		return a.URL == b.URL && a.Command == b.Command && slices.Equal(a.Args, b.Args)
+	}
+	p.watch.Watch(o.File)
+	doc, err := o.Doc()
+	if err != nil {
+		return false
+	}
+	theirs, err := doc.Body()
+	ours, ourErr := it.Doc.Body()
+	return err == nil && ourErr == nil && strings.TrimSpace(theirs) == strings.TrimSpace(ours)
+}
+
+// lastTwo names a location without anything of this machine: ".claude/skills".
+func lastTwo(path string, kind pack.Kind) string {
+	parts := strings.Split(path, "/")
+	if kind == pack.MCP && strings.HasPrefix(parts[len(parts)-1], ".") {
+		return parts[len(parts)-1]
+	}
+	return strings.Join(parts[len(parts)-2:], "/")
+}

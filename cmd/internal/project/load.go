@@ -1,0 +1,195 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/local"
+	"agentpack/cmd/internal/plain"
+	"agentpack/cmd/internal/trust"
+	"agentpack/lock"
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+	"agentpack/lock/resolve"
+	"agentpack/render"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Resolver returns the resolver for this project's options.
+func (p *Project) Resolver() *resolve.Resolver {
+	return &resolve.Resolver{
+		Store: home.Store(), Cache: home.Data("git"), Offline: p.Offline, Interactive: p.Interactive, Progress: p.Progress,
+	}
+}
+
+// Load reads the project, locks it if that is needed, fetches what the store
+// lacks and reads every package.
+func (p *Project) Load(ctx context.Context, modeName string) (render.Input, error) {
+	if err := p.Read(); err != nil {
+		return render.Input{}, err
+	}
+	// An unknown mode should not wait for the network.
+	if _, err := p.Manifest.Mode(modeName); err != nil {
+		return render.Input{}, err
+	}
+	in, err := p.lockIfNeeded(ctx)
+	in.Mode = modeName
+	return in, err
+}
+
+func (p *Project) lockIfNeeded(ctx context.Context) (render.Input, error) {
+	in, err := p.Resolve(ctx, p.Manifest, p.Lock, nil)
+	if err != nil || !pinsDiffer(p.Lock, in.Lock) {
+		return in, err
+	}
+	// Done again in turn with other writers, from what they have left. All is fetched by now.
+	err = p.Change(func() error {
+		if err := p.Read(); err != nil {
+			return err
+		}
+		if in, err = p.Resolve(ctx, p.Manifest, p.Lock, nil); err != nil || !pinsDiffer(p.Lock, in.Lock) {
+			return err
+		}
+		return p.Save(p.ManifestData, in.Lock)
+	})
+	return in, err
+}
+
+func pinsDiffer(before, after *lock.Lock) bool {
+	if before == nil {
+		before = &lock.Lock{}
+	}
+	return !slices.Equal(before.Packages, after.Packages) || !slices.Equal(before.Servers, after.Servers)
+}
+
+// Resolve reads the packages of a manifest, which need not be the saved one,
+// keeping old's pins except where update says to move them. It writes nothing
+// into the project.
+func (p *Project) Resolve(ctx context.Context, m *manifest.Manifest, old *lock.Lock, update func(module string) bool) (render.Input, error) {
+	in := render.Input{Manifest: m, Mode: manifest.DefaultMode}
+	if p.Locked {
+		if err := old.Check(m); err != nil {
+			return in, err
+		}
+	}
+	if err := p.readLocal(&in); err != nil {
+		return in, err
+	}
+	// The lock is shared, so it owes nothing to the repository that one user works in.
+	shared := slices.DeleteFunc(slices.Clone(in.Packages), func(pkg *pack.Package) bool { return pkg == in.Repo && p.Root != p.Dir })
+	if !p.HasManifest {
+		shared = nil
+	}
+	result, err := p.Resolver().Lock(ctx, resolve.Request{Manifest: m, Old: old, Local: shared, Update: update})
+	if err != nil {
+		return in, err
+	}
+	for _, note := range result.Notes {
+		p.note("%s", plain.Line(note))
+	}
+	in.Lock, in.Packages = result.Lock, append(in.Packages, result.Packages...)
+	return in, nil
+}
+
+// A localDir is a package on this machine.
+type localDir struct {
+	module, dir string
+	base        string // the directory that it must be inside to need no consent
+	key         string // in [dependencies]
+}
+
+// localDirs returns the path dependencies and `.agents`, with links resolved.
+func (p *Project) localDirs(m *manifest.Manifest) (dirs []localDir, err error) {
+	for _, d := range m.Dependencies {
+		if d.Path != "" {
+			dirs = append(dirs, localDir{d.Module, p.Abs(d.Path), p.Dir, d.Key})
+		}
+	}
+	for _, base := range slices.Compact([]string{p.Dir, p.Root}) {
+		dir := filepath.Join(base, pack.DotAgents)
+		p.watch.Watch(dir)
+		// Outside a repository the working directory may be anyone's, and in the home
+		// directory `.agents` holds the user's personal skills.
+		if info, err := os.Stat(dir); err == nil && info.IsDir() && (base == p.Dir && p.HasManifest || base != p.Home && owned(dir) == nil) {
+			dirs = append(dirs, localDir{module: pack.DotAgents, dir: dir, base: base})
+		}
+	}
+	for i, d := range dirs {
+		p.watch.Watch(d.dir)
+		if dirs[i].dir, err = filepath.EvalSymlinks(d.dir); errors.Is(err, fs.ErrNotExist) {
+			return nil, m.Errorf([]string{"dependencies", d.key}, "%s: no directory %s: mend the path, or run `agentpack remove %s`", d.key, p.Shown(d.dir), d.key)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return dirs, nil
+}
+
+// Abs returns the directory that a path dependency names.
+func (p *Project) Abs(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(p.Home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.Dir, path)
+}
+
+// Outside returns the consents that reading a manifest's local packages takes.
+func (p *Project) Outside(m *manifest.Manifest) ([]trust.Action, error) {
+	dirs, err := p.localDirs(m)
+	return outside(dirs), err
+}
+
+func outside(dirs []localDir) (actions []trust.Action) {
+	for _, d := range dirs {
+		if rel, err := filepath.Rel(d.base, d.dir); err != nil || !filepath.IsLocal(rel) {
+			actions = append(actions, trust.Outside(d.module, d.dir))
+		}
+	}
+	return actions
+}
+
+func (p *Project) readLocal(in *render.Input) error {
+	dirs, err := p.localDirs(in.Manifest)
+	if err != nil {
+		return err
+	}
+	p.outside = outside(dirs)
+	if err := p.consent(p.outside, nil); err != nil {
+		return err
+	}
+	in.Packages, p.sources = make([]*pack.Package, len(dirs)), make([]string, len(dirs))
+	var g errgroup.Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for i, d := range dirs {
+		g.Go(func() error {
+			entry, tree, err := local.Copy(d.dir, p.watch)
+			if err != nil {
+				return err
+			}
+			p.sources[i] = entry.Path
+			if in.Packages[i], err = pack.Read(pack.Source{Module: d.module, Tree: tree}); err != nil {
+				return fmt.Errorf("%s: %w", p.Shown(d.dir), err)
+			}
+			return nil
+		})
+	}
+	err = g.Wait()
+	for i, d := range dirs {
+		if d.module == pack.DotAgents && d.base == p.Root {
+			in.Repo = in.Packages[i]
+		}
+	}
+	return err
+}

@@ -1,0 +1,82 @@
+package project
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/lock/pack"
+	"agentpack/render"
+	"agentpack/render/harness"
+	"agentpack/render/mode"
+)
+
+// RepoPackage is the package under which the repository's own skills are listed.
+const RepoPackage = "repo"
+
+// Report returns a mode's report with what only this machine knows: the
+// repository's own skills, and selectors that match nothing. h may be nil.
+func (p *Project) Report(in render.Input, h *native.Host) (report *render.Report, err error) {
+	var info harness.Info
+	var skills []native.Own
+	if h == nil {
+		report, err = render.List(in)
+		skills = p.RepoSkills()
+	} else {
+		var out *render.Output
+		if out, _, err = p.Render(in, h); err == nil {
+			report = out.Report
+		}
+		info, skills = h.Info(), h.Own(p.Place, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	report.Notes = append(p.Misses(in, info.Name), report.Notes...)
+
+	settings, _ := in.Manifest.Mode(in.Mode)
+	m := mode.New(settings, info.Name)
+	for _, o := range skills {
+		if !o.RepoSkill() {
+			continue
+		}
+		d := m.Decide(o.Target())
+		stuck := h != nil && !d.On && !info.HidesRepoSkills
+		if stuck {
+			report.Notes = append(report.Notes, fmt.Sprintf("%s has no setting that hides the repository's skill %s, so it stays on", info.Title, o.Name))
+		}
+		if o.Path == filepath.Join(p.Root, pack.DotAgents, "skills") {
+			continue // listed as a package
+		}
+		e := render.Entry{Kind: pack.Skill, Name: o.Name, Package: RepoPackage, Enabled: d.On || stuck, Selector: d.Selector}
+		e.Path, _ = filepath.Rel(p.Root, filepath.Dir(o.File))
+		if e.Item = o.Item(); e.Item != nil {
+			e.Tokens = render.Tokens(e.Item)
+		}
+		if h != nil && e.Enabled {
+			e.Delivery = harness.Native
+		}
+		if stuck {
+			e.Reason = info.Title + " has no setting that hides it"
+		}
+		report.Items = append(report.Items, e)
+	}
+	if note := overBudget(report, info, settings.Skills); note != "" {
+		report.Notes = append(report.Notes, note)
+	}
+	return report, nil
+}
+
+func overBudget(report *render.Report, info harness.Info, skills string) string {
+	size := 0
+	for _, e := range report.Items {
+		if e.Enabled && (e.Kind == pack.Skill && skills != "man" || e.Kind == pack.Command || e.Kind == pack.Rule && e.Item != nil && !e.Item.Doc.Always) {
+			size += 4 * e.Tokens
+		}
+	}
+	if info.SkillBudget == 0 || size <= info.SkillBudget {
+		return ""
+	}
+	return fmt.Sprintf("the skills' descriptions take %d bytes, over the budget of %d past which %s cuts them: turn some off, or set skills = \"man\"",
+		size, info.SkillBudget, info.Title)
+}
