@@ -86,7 +86,7 @@ func refuseCredentials(dir string, tree *store.Node) error {
 // when none of its files were different.
 func Copy(dir string, watch *stamp.Stamp) (store.Entry, *store.Node, error) {
 	// The note is the copy's hash, a newline, and the stamp of the original.
-	note := home.Data("local", home.Key(dir))
+	note := home.Data("copies", home.Key(dir))
 	if data, err := os.ReadFile(note); err == nil {
 		sri, state, _ := bytes.Cut(data, []byte("\n"))
 		hash, _ := store.ParseHash(string(sri))

@@ -26,9 +26,13 @@ import (
 
 // Resolver returns the resolver for this project's options.
 func (p *Project) Resolver() *resolve.Resolver {
-	return &resolve.Resolver{
-		Store: home.Store(), Cache: home.Data("git"), Offline: p.Offline, Interactive: p.Interactive, Progress: p.Progress,
+	if p.resolver == nil {
+		p.resolver = &resolve.Resolver{
+			Store: home.Store(), Cache: home.Data("git"), Mirror: home.Data("local"),
+			Offline: p.Offline, Interactive: p.Interactive, Progress: p.Progress,
+		}
 	}
+	return p.resolver
 }
 
 // Load reads the project, locks it if that is needed, fetches what the store
@@ -42,8 +46,10 @@ func (p *Project) Load(ctx context.Context, modeName string) (render.Input, erro
 		return render.Input{}, err
 	}
 	in, err := p.lockIfNeeded(ctx)
-	in.Mode = modeName
-	return in, err
+	if in.Mode = modeName; err != nil || len(p.With) == 0 {
+		return in, err
+	}
+	return p.addWith(ctx, in)
 }
 
 func (p *Project) lockIfNeeded(ctx context.Context) (render.Input, error) {
@@ -145,12 +151,6 @@ func (p *Project) Abs(path string) string {
 	return filepath.Join(p.Dir, path)
 }
 
-// Outside returns the consents that reading a manifest's local packages takes.
-func (p *Project) Outside(m *manifest.Manifest) ([]trust.Action, error) {
-	dirs, err := p.localDirs(m)
-	return outside(dirs), err
-}
-
 func outside(dirs []localDir) (actions []trust.Action) {
 	for _, d := range dirs {
 		if rel, err := filepath.Rel(d.base, d.dir); err != nil || !filepath.IsLocal(rel) {
@@ -166,7 +166,8 @@ func (p *Project) readLocal(in *render.Input) error {
 		return err
 	}
 	p.outside = outside(dirs)
-	if err := p.consent(p.outside, nil); err != nil {
+	unnamed := slices.DeleteFunc(slices.Clone(p.outside), func(a trust.Action) bool { return slices.Contains(p.Named, a.Package) })
+	if err := p.consent(unnamed, nil); err != nil {
 		return err
 	}
 	in.Packages, p.sources = make([]*pack.Package, len(dirs)), make([]string, len(dirs))

@@ -55,9 +55,14 @@ type Project struct {
 	Lock         *lock.Lock // nil if there is none
 	LockData     []byte
 
-	watch   *stamp.Stamp   // every file that a rendering depends on
-	outside []trust.Action // the consents that reading the packages took
-	sources []string       // the local packages' copies in the store
+	// Named holds the path dependencies that the user has just named on the command
+	// line, which is consent to read them.
+	Named []string
+
+	resolver *resolve.Resolver
+	watch    *stamp.Stamp   // every file that a rendering depends on
+	outside  []trust.Action // the consents that reading the packages took
+	sources  []string       // the local packages' copies in the store
 }
 
 // Find locates the project for a working directory. It reads no file.
