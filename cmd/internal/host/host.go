@@ -10,6 +10,8 @@ import (
 	"agentpack/cmd/internal/host/claude"
 	"agentpack/cmd/internal/host/codex"
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/host/opencode"
+	"agentpack/cmd/internal/host/pi"
 	"agentpack/lock/suggest"
 	"agentpack/render/launcher"
 )
@@ -19,6 +21,8 @@ func All() []*native.Host {
 	return []*native.Host{
 		claude.Host(),
 		codex.Host(),
+		opencode.Host(),
+		pi.Host(),
 	}
 }
 
