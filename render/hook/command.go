@@ -28,6 +28,6 @@ func Command(harness, event string, handled bool) string {
 	return call
 }
 
-func optional(call string) string {
-	return `! command -v "$` + layout.EnvBin + `" >/dev/null || ` + call
-}
+// optional never fails: Go's status for a crash is 2, which would block a prompt.
+// So on the observed events a Protocol must block by what it prints.
+func optional(call string) string { return call + ` 2>/dev/null || :` }

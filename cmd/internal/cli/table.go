@@ -60,6 +60,7 @@ func commands() []command {
 
 			// Internal.
 			prepareCommand(),
+			hookExecCommand(),
 		},
 	)
 }
