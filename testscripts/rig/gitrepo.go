@@ -42,7 +42,7 @@ func (s *GitServer) Commit(repo, branch, dir string, tags ...string) (id string,
 		}
 		return out
 	}
-	if !exists(bare) {
+	if _, missing := os.Stat(bare); missing != nil {
 		_, err = Git(dir, "init", "--bare", "--template=", "--initial-branch="+branch, bare)
 	}
 	git("read-tree", "--empty")

@@ -51,11 +51,7 @@ func runTests(m *testing.M) (int, error) {
 	// Scenarios work under GOTMPDIR, and hard-link the stand-ins from beside it.
 	os.Setenv("GOTMPDIR", dir)
 	os.Setenv(sharedVar, dir)
-	programs := []string{"./testscripts/mock/standin"}
-	if root, _ := Root(); exists(filepath.Join(root, "cmd/agentpack")) {
-		programs = append(programs, "./cmd/agentpack")
-	}
-	if err := errors.Join(os.Chmod(dir, 0o755), Build(dir, programs...), LinkSystem(filepath.Join(dir, "system"))); err != nil {
+	if err := errors.Join(os.Chmod(dir, 0o755), Build(dir, "./cmd/agentpack", "./testscripts/mock/standin"), LinkSystem(filepath.Join(dir, "system"))); err != nil {
 		return 0, err
 	}
 	if out, err := isolated("true").CombinedOutput(); err != nil {
@@ -70,8 +66,6 @@ func runTests(m *testing.M) (int, error) {
 	}
 	return cmd.ProcessState.ExitCode(), nil
 }
-
-func exists(path string) bool { _, err := os.Stat(path); return err == nil }
 
 // NeedIsolation skips the test unless Main could make its namespaces.
 func NeedIsolation(t Skipper) {
