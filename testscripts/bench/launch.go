@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -49,7 +50,7 @@ func (b *bench) hook() {
 	shim, direct := p.agentpack("hook-exec", "codex", "PreToolUse"), b.job("the handler", p.dir, filepath.Join(p.dir, "project/kit/guard.sh"))
 	shim.env, shim.stdin = append(shim.env, "AGENTPACK_DIR="+p.render("codex")), b.path("forbidden.json")
 	if out, err := shim.output(); !strings.Contains(out, "guarded") {
-		must(errors.Join(errors.New("hook-exec did not run the handler"), err))
+		must(cmp.Or(err, errors.New("hook-exec did not run the handler")))
 	}
 	shim.stdin, direct.stdin = b.path("allowed.json"), b.path("allowed.json")
 	b.race(shim, direct)

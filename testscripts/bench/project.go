@@ -15,6 +15,7 @@ type project struct {
 	*bench
 	name, dir string
 	holds     workload
+	local     bool // has nothing to fetch
 }
 
 func (b *bench) project(name string, w workload, manifest string, fill func(dir string)) project {
@@ -22,7 +23,7 @@ func (b *bench) project(name string, w workload, manifest string, fill func(dir 
 		write(filepath.Join(dir, "project/agentpack.toml"), fmt.Sprintf(
 			"name = \"bench\"\nversion = \"0.1.0\"\nharnesses = [\"%s\"]\n\n[dependencies]\n%s", strings.Join(harnesses, `", "`), manifest))
 		fill(filepath.Join(dir, "project"))
-	}), w}
+	}), w, manifest == pathDependency}
 }
 
 const pathDependency = "kit = { path = \"./kit\" }\n"
@@ -83,14 +84,17 @@ func (p project) sync() *job {
 	return j
 }
 
-// firstSync starts from what `lock` leaves in an empty home. Like the peers, it has its sources on disk.
+// firstSync starts from an empty home. Git packages are locked beforehand, so that
+// their sources are on disk as the peers' are.
 func (p project) firstSync() *job {
 	j := p.sync()
 	j.name = p.name + " first sync"
 	j.before = func() {
 		empty(filepath.Join(p.dir, "home"))
 		removeAll(filepath.Join(p.dir, "project/pack.lock"))
-		p.agentpack("lock").do()
+		if !p.local {
+			p.agentpack("lock").do()
+		}
 	}
 	return j
 }
@@ -98,7 +102,7 @@ func (p project) firstSync() *job {
 // coldSync starts from the lock alone, so it includes the transfer.
 func (p project) coldSync() *job {
 	j := p.sync()
-	j.name = p.name + " fetch and sync"
+	j.name = p.name + " cold sync"
 	j.before = func() { empty(filepath.Join(p.dir, "home")) }
 	return j
 }

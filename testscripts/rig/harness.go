@@ -157,6 +157,10 @@ func (s *scenario) ask(args []string) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == timedOut {
 		s.Fatalf("timed out")
 	}
+	// Codex 0.177 exits 0 when a hook blocks the prompt, and every search for absence would then pass.
+	if err == nil && s.ReadFile(s.path("log/first")) == "" {
+		err = errors.New("no conversation reached the model")
+	}
 	if untaken := s.model.End(); err == nil {
 		s.Check(untaken)
 	}
