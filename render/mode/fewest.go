@@ -34,7 +34,7 @@ func Fewest(m manifest.Mode, targets []Target, want []bool) (fewest manifest.Mod
 // Place names what a target is, whichever dependency brought it.
 func (t Target) Place() string {
 	roots := t.roots()
-	if t.Server != "" || len(roots) == 0 {
+	if t.Server+t.Repo != "" || len(roots) == 0 {
 		return t.ownSelector(true).String()
 	}
 	return join(roots[len(roots)-1], t.leaf())

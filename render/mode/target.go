@@ -23,9 +23,14 @@ type Target struct {
 	files *store.Node // the package's, so that a selector for a side file is known to match
 }
 
+// FileTarget returns the target for a file of a package that is no item.
+func FileTarget(p *pack.Package, path string) Target {
+	return Target{Module: p.Module, Origin: p.Origin, Path: path, files: p.Tree}
+}
+
 // ItemTarget returns the target for an item of a package.
 func ItemTarget(it *pack.Item) Target {
-	t := Target{Module: it.Package.Module, Origin: it.Package.Origin, Path: it.Path, files: it.Package.Tree}
+	t := FileTarget(it.Package, it.Path)
 	switch it.Kind {
 	case pack.Skill:
 		if it.Doc != nil && it.Path != "" && it.Doc.Title != "" && !strings.Contains(it.Doc.Title, "/") {

@@ -37,6 +37,8 @@ func commands() []command {
 	return slices.Concat(
 		[]command{
 			// Change the manifest and the lock.
+			initCommand(),
+			modeCommand(),
 
 			// Render.
 			syncCommand(),

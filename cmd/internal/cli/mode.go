@@ -1,0 +1,237 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"agentpack/cmd/internal/plain"
+	"agentpack/cmd/internal/project"
+	"agentpack/lock"
+	"agentpack/lock/manifest"
+	"agentpack/render/mode"
+
+	"github.com/spf13/pflag"
+)
+
+func modeCommand() command {
+	const selectors = "A selector is package:MODULE, package-path:MODULE:PATH, mcp:NAME, .agents:PATH, repo:NAME or repo:*.\n" +
+		"The most specific one wins, and a tie goes to disable. One that matches nothing is refused."
+	return command{
+		name: "mode", summary: "choose what is on in each working context",
+		about:   "Alone, it opens the editor on a terminal and lists the modes elsewhere.",
+		example: "agentpack mode create frontend\nagentpack mode disable frontend mcp:figma\nagentpack --mode frontend claude",
+		setup: noFlags(func(a *app, args []string) error {
+			if hasScreen() {
+				return a.editModes(args)
+			}
+			return a.listModes(args)
+		}),
+		subs: []command{
+			{name: "list", summary: "list the modes", example: "agentpack mode list", setup: noFlags((*app).listModes)},
+			{
+				name: "show", args: "[MODE]", summary: "print a mode's base and selectors",
+				about: "`agentpack list --mode MODE` shows the items that they turn on.", example: "agentpack mode show frontend",
+				setup: noFlags((*app).showMode),
+			},
+			{
+				name: "create", args: "MODE", summary: "add a mode, with everything on", example: "agentpack mode create review --from frontend",
+				setup: func(flags *pflag.FlagSet) runFunc {
+					from := flags.String("from", "", "start as a copy of `MODE`")
+					return func(a *app, args []string) error { return a.createMode(args[0], *from) }
+				},
+			},
+			{name: "delete", args: "MODE", summary: "remove a mode", example: "agentpack mode delete frontend", setup: noFlags((*app).deleteMode)},
+			{
+				name: "base", args: "MODE all|none", summary: "set the state of what no selector matches",
+				example: "agentpack mode base review none", setup: noFlags((*app).setBase),
+			},
+			{
+				name: "enable", args: "MODE SELECTOR…", summary: "turn items on in a mode", about: selectors,
+				example: "agentpack mode enable review package-path:github.com/acme/kit:skills/review",
+				setup:   noFlags(func(a *app, args []string) error { return a.turn(args[0], args[1:], true) }),
+			},
+			{
+				name: "disable", args: "MODE SELECTOR…", summary: "turn items off in a mode", about: selectors,
+				example: "agentpack mode disable frontend package:github.com/acme/kit 'repo:*'",
+				setup:   noFlags(func(a *app, args []string) error { return a.turn(args[0], args[1:], false) }),
+			},
+			{name: "tui", args: "[MODE]", summary: "edit the modes on the terminal", example: "agentpack mode tui frontend", setup: noFlags((*app).editModes)},
+		},
+	}
+}
+
+// readManifest is Read for a command that has no use for the lock.
+func readManifest(p *project.Project) error {
+	var original *lock.OriginalError
+	if err := p.Read(); !errors.As(err, &original) {
+		return err
+	}
+	return nil
+}
+
+// rewrite replaces the manifest by what edit makes of its present text.
+func rewrite(p *project.Project, edit func(current []byte) ([]byte, error)) error {
+	return p.Change(func() error {
+		if err := readManifest(p); err != nil {
+			return err
+		}
+		data, err := edit(p.ManifestData)
+		if err != nil {
+			return err
+		}
+		return p.Save(data, nil)
+	})
+}
+
+func changeMode(p *project.Project, name string, change func(manifest.Mode) manifest.Mode) error {
+	return rewrite(p, func(data []byte) ([]byte, error) {
+		settings, err := p.Manifest.Mode(name)
+		if err != nil {
+			return nil, err
+		}
+		return manifest.SetMode(data, name, change(settings))
+	})
+}
+
+func (a *app) manifest() (*manifest.Manifest, error) {
+	p, err := a.project()
+	if err != nil {
+		return nil, err
+	}
+	err = readManifest(p)
+	return p.Manifest, err
+}
+
+func (a *app) listModes([]string) error {
+	m, err := a.manifest()
+	if err != nil {
+		return err
+	}
+	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for _, name := range m.ModeNames() {
+		settings, _ := m.Mode(name)
+		fmt.Fprintf(w, "%s\tbase %s\t%d enable, %d disable\n", name, settings.Base, len(settings.Enable), len(settings.Disable))
+	}
+	return w.Flush()
+}
+
+// modeArg returns the mode that an optional argument names.
+func (a *app) modeArg(args []string) string { return cmp.Or(strings.Join(args, ""), a.modeName()) }
+
+func (a *app) showMode(args []string) error {
+	m, err := a.manifest()
+	if err != nil {
+		return err
+	}
+	settings, err := m.Mode(a.modeArg(args))
+	if err != nil {
+		return err
+	}
+	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	show := func(key string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				fmt.Fprintf(w, "%s\t%s\n", key, plain.Line(value))
+			}
+		}
+	}
+	show("base", settings.Base)
+	show("skills", settings.Skills)
+	show("role", settings.Roles...)
+	show("enable", settings.Enable...)
+	show("disable", settings.Disable...)
+	for _, name := range slices.Sorted(maps.Keys(settings.Harness)) {
+		s := settings.Harness[name]
+		show(name+" model", s.Model)
+		show(name+" effort", s.Effort)
+		show(name+" flag", s.Flags...)
+		show(name+" env", slices.Sorted(maps.Keys(s.Env))...)
+		show(name+" enable", s.Enable...)
+		show(name+" disable", s.Disable...)
+	}
+	return w.Flush()
+}
+
+func (a *app) createMode(name, from string) error {
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	return rewrite(p, func(data []byte) (_ []byte, err error) {
+		if slices.Contains(p.Manifest.ModeNames(), name) {
+			return nil, p.Manifest.Errorf([]string{"modes", name}, "mode %q already exists; change it with `agentpack mode tui %s`, or choose another name", name, name)
+		}
+		var settings manifest.Mode
+		if from != "" {
+			if settings, err = p.Manifest.Mode(from); err != nil {
+				return nil, err
+			}
+		}
+		return manifest.SetMode(data, name, settings)
+	})
+}
+
+func (a *app) deleteMode(args []string) error {
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	if err = rewrite(p, func(data []byte) ([]byte, error) { return manifest.DeleteMode(data, args[0]) }); err == nil && args[0] == manifest.DefaultMode {
+		a.note("the default mode always exists; it has everything on again")
+	}
+	return err
+}
+
+func (a *app) setBase(args []string) error {
+	if args[1] != "all" && args[1] != "none" {
+		return usagef("the base is all or none: agentpack mode base MODE all|none")
+	}
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	return changeMode(p, args[0], func(m manifest.Mode) manifest.Mode {
+		m.Base = args[1]
+		return m
+	})
+}
+
+// turn adds selectors to one of a mode's lists, all or none.
+func (a *app) turn(name string, texts []string, on bool) error {
+	var selectors []manifest.Selector
+	for _, text := range texts {
+		s, err := manifest.ParseSelector(text)
+		if err != nil {
+			return err
+		}
+		selectors = append(selectors, s)
+	}
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	in, err := p.Load(a.ctx, name)
+	if err != nil {
+		return err
+	}
+	targets := p.Targets(in)
+	if misses := mode.New(manifest.Mode{Enable: texts}, "").Unmatched(targets); misses != nil {
+		return fmt.Errorf("mode %q: %s; `agentpack list` shows what there is", name, misses[0])
+	}
+	var settings manifest.Mode
+	err = changeMode(p, name, func(m manifest.Mode) manifest.Mode {
+		settings = mode.Turn(m, selectors, on)
+		return settings
+	})
+	if err == nil {
+		for _, selector := range mode.New(settings, "").Overruling(selectors, on, targets) {
+			a.note("%s is more specific, and still decides for its items", selector)
+		}
+	}
+	return err
+}
