@@ -122,7 +122,10 @@ func TestFailures(t *testing.T) {
 		closed.Close()
 		wantError(t, try(closed.URL+"/kit"), "check the address and the network")
 
-		u.gate = func(w http.ResponseWriter, _ *http.Request) bool { w.WriteHeader(http.StatusUnauthorized); return false }
+		u.gate = func(w http.ResponseWriter, _ *http.Request) bool {
+			w.WriteHeader(http.StatusUnauthorized)
+			return false
+		}
 		wantError(t, try(u.url), "access was denied")
 
 		t.Setenv("GIT_HTTP_LOW_SPEED_TIME", "1")
