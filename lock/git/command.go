@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -138,13 +139,17 @@ func (c *command) runOnce(ctx context.Context, dir, stdin string, args []string)
 	}
 	ctx, dog, stop := watch(ctx)
 	defer stop()
+	if !c.asks {
+		defer relaySignals(dog.cancel)()
+	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, c.program, append(c.settings(), args...)...)
 	cmd.Dir, cmd.Env = dir, environment()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, io.MultiWriter(&stderr, dog)
 	cmd.WaitDelay = 200 * time.Millisecond // an SSH control master outlives git, and holds its pipes
 	if c.asks {
-		dog.timer.Stop() // the user may take their time; it starts again when git speaks
+		dog.timer.Stop() // the user may take their time, and can interrupt
+		cmd.Stderr = &stderr
 	} else {
 		// In a session of its own nothing that git starts can open the terminal.
 		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never", "SSH_ASKPASS=")
@@ -169,6 +174,8 @@ func (c *command) settings() []string {
 		"fetch.fsckObjects=false", "fetch.writeCommitGraph=false", "fetch.bundleURI=", "fetch.uriProtocols=",
 		"clone.rejectShallow=false", "pack.indexVersion=2", "pack.writeReverseIndex=false",
 		"maintenance.auto=false", "gc.auto=0",
+		// So that git gives up by itself if we are killed while the remote hangs.
+		"http.lowSpeedLimit=1", fmt.Sprint("http.lowSpeedTime=", 2*int(stallLimit().Seconds())),
 	}
 	if c.sendsToken() {
 		// git asks this helper for that host alone, whatever insteadOf and
@@ -182,18 +189,6 @@ func (c *command) settings() []string {
 		args = append(args, "-c", s)
 	}
 	return args
-}
-
-// environment is ours without what ties git to a repository, as inside a git hook.
-func environment() []string {
-	const tied = " GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_PREFIX GIT_NAMESPACE" +
-		" GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_GRAFT_FILE" +
-		" GIT_REPLACE_REF_BASE GIT_TEMPLATE_DIR GIT_DEFAULT_HASH GIT_CONFIG "
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return strings.Contains(tied, " "+name+" ")
-	})
-	return append(env, "LC_ALL=C", "LANGUAGE=", "GIT_DEFAULT_REF_FORMAT=files")
 }
 
 // explain reads git's complaint (2.39, in English).

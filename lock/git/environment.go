@@ -1,9 +1,14 @@
 package git
 
 import (
+	"context"
+	"errors"
 	"os"
+	"os/signal"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -40,4 +45,42 @@ func stallLimit() time.Duration {
 		return time.Duration(seconds) * time.Second
 	}
 	return 30 * time.Second
+}
+
+// environment is ours without what ties git to a repository, as inside a git hook.
+func environment() []string {
+	const tied = " GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_PREFIX GIT_NAMESPACE" +
+		" GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_GRAFT_FILE" +
+		" GIT_REPLACE_REF_BASE GIT_TEMPLATE_DIR GIT_DEFAULT_HASH GIT_CONFIG "
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return strings.Contains(tied, " "+name+" ")
+	})
+	return append(env, "LC_ALL=C", "LANGUAGE=", "GIT_DEFAULT_REF_FORMAT=files")
+}
+
+// relaySignals stops a git that is out of the terminal's reach when a signal
+// would end us. Calling end then lets that signal take its course.
+func relaySignals(cancel context.CancelCauseFunc) (end func()) {
+	caught, done := make(chan os.Signal, 1), make(chan os.Signal)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) {
+			signal.Notify(caught, s)
+		}
+	}
+	go func() {
+		s := <-caught
+		if s != nil {
+			cancel(errors.New("interrupted"))
+		}
+		done <- s
+	}()
+	return func() {
+		signal.Stop(caught)
+		close(caught)
+		if s := <-done; s != nil {
+			_ = syscall.Kill(os.Getpid(), s.(syscall.Signal))
+			time.Sleep(time.Second) // it arrives once every other git has been stopped too
+		}
+	}
 }

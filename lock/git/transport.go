@@ -59,13 +59,14 @@ func unreachable(cause string) error {
 
 // A watchdog cancels an exchange in which nothing is written to it for too long.
 type watchdog struct {
-	timer *time.Timer
-	limit time.Duration
+	timer  *time.Timer
+	limit  time.Duration
+	cancel context.CancelCauseFunc
 }
 
 func watch(ctx context.Context) (_ context.Context, _ *watchdog, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	w := &watchdog{limit: stallLimit()}
+	w := &watchdog{limit: stallLimit(), cancel: cancel}
 	w.timer = time.AfterFunc(w.limit, func() { cancel(errStalled) })
 	return ctx, w, func() { w.timer.Stop(); cancel(nil) }
 }

@@ -206,7 +206,7 @@ func named(m *manifest.Manifest, d manifest.Dependency) manifest.Dependency {
 			}
 		}
 	}
-	base := cmp.Or(pack.Slug(cmp.Or(d.Key, d.Plugin, path.Base(identity(d)))), "package")
+	base := pack.Slug(cmp.Or(d.Key, d.Plugin, path.Base(identity(d))))
 	d.Key = base
 	for n := 2; slices.ContainsFunc(m.Dependencies, func(had manifest.Dependency) bool { return had.Module == d.Key }); n++ {
 		d.Key = fmt.Sprintf("%s-%d", base, n)

@@ -80,19 +80,12 @@ func (r *Resolver) Lock(ctx context.Context, req Request) (*Result, error) {
 	return res, nil
 }
 
-// Restore reads locked packages without any manifest. One that can no longer
-// be fetched is nil.
-func (r *Resolver) Restore(ctx context.Context, pins []lock.Package) []*pack.Package {
-	nodes := make([]*node, len(pins))
-	for i, p := range pins {
-		nodes[i] = &node{pin: p}
-	}
-	r.load(ctx, nodes)
-	packages := make([]*pack.Package, len(pins))
-	for i, n := range nodes {
-		packages[i] = n.read
-	}
-	return packages
+// Restore reads one locked package without any manifest. It returns nil if that
+// can no longer be fetched.
+func (r *Resolver) Restore(ctx context.Context, pin lock.Package) *pack.Package {
+	n := &node{pin: pin}
+	r.load(ctx, []*node{n})
+	return n.read
 }
 
 // Source returns a locked package's tree as pack.Read wants it.
@@ -102,7 +95,7 @@ func Source(p lock.Package, tree *store.Node) pack.Source {
 
 func (r *Resolver) repo(url string) (*git.Repo, error) {
 	r.once.Do(func() {
-		r.repos = &git.Cache{Dir: filepath.Join(r.Cache, "git"), Offline: r.Offline, Interactive: r.Interactive, Progress: r.Progress}
+		r.repos = &git.Cache{Dir: filepath.Join(r.Cache, "repositories"), Offline: r.Offline, Interactive: r.Interactive, Progress: r.Progress}
 	})
 	return r.repos.Repo(url)
 }

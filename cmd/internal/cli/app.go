@@ -72,6 +72,9 @@ func (a *app) anyProject() (*project.Project, error) {
 	if interactive() {
 		opts.Interactive, opts.Ask = true, a.ask
 	}
+	if !a.quiet && term.IsTerminal(2) && os.Getenv("TERM") != "dumb" {
+		opts.Progress = (&progress{w: a.stderr}).event
+	}
 	return project.Find(".", opts)
 }
 

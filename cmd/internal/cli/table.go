@@ -39,6 +39,12 @@ func commands() []command {
 			// Change the manifest and the lock.
 			initCommand(),
 			modeCommand(),
+			addCommand(),
+			removeCommand(),
+			mcpCommand(),
+			lockCommand(),
+			updateCommand(),
+			outdatedCommand(),
 
 			// Render.
 			syncCommand(),
@@ -63,6 +69,7 @@ func commands() []command {
 			// Internal.
 			prepareCommand(),
 			hookExecCommand(),
+			fetchCommand(),
 		},
 	)
 }

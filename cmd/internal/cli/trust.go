@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"errors"
+
 	"agentpack/cmd/internal/trust"
+	"agentpack/lock"
 
 	"github.com/spf13/pflag"
 )
@@ -32,10 +35,12 @@ func (a *app) trust(revoke bool) error {
 	}
 	p.Ask = func(string, []trust.Action) bool { return true } // they are printed with the rest
 	in, err := p.Load(a.ctx, a.modeName())
-	if err != nil {
-		return err
+	var actions []trust.Action
+	if errors.As(err, new(*lock.OriginalError)) {
+		actions, err = p.Outside(p.Manifest) // all that `lock` needs to take it over
+	} else if err == nil {
+		actions, err = p.Actions(in)
 	}
-	actions, err := p.Actions(in)
 	if err != nil {
 		return err
 	}

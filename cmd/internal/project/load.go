@@ -90,12 +90,7 @@ func (p *Project) Resolve(ctx context.Context, m *manifest.Manifest, old *lock.L
 	if err := p.readLocal(&in); err != nil {
 		return in, err
 	}
-	// The lock is shared, so it owes nothing to the repository that one user works in.
-	shared := slices.DeleteFunc(slices.Clone(in.Packages), func(pkg *pack.Package) bool { return pkg == in.Repo && p.Root != p.Dir })
-	if !p.HasManifest {
-		shared = nil
-	}
-	result, err := p.Resolver().Lock(ctx, resolve.Request{Manifest: m, Old: old, Local: shared, Update: update})
+	result, err := p.Resolver().Lock(ctx, resolve.Request{Manifest: m, Old: old, Local: p.Shared(in), Update: update, AskAgain: p.AskAgain})
 	if err != nil {
 		return in, err
 	}
@@ -104,6 +99,14 @@ func (p *Project) Resolve(ctx context.Context, m *manifest.Manifest, old *lock.L
 	}
 	in.Lock, in.Packages = result.Lock, append(in.Packages, result.Packages...)
 	return in, nil
+}
+
+// Shared returns the local packages that count for the lock. The lock is
+// shared, so it owes nothing to the repository that one user works in.
+func (p *Project) Shared(in render.Input) []*pack.Package {
+	return slices.DeleteFunc(slices.Clone(in.Packages), func(pkg *pack.Package) bool {
+		return !p.HasManifest || pkg.Origin != "" || pkg == in.Repo && p.Root != p.Dir
+	})
 }
 
 // A localDir is a package on this machine.

@@ -58,6 +58,8 @@ type Project struct {
 	// Named holds the path dependencies that the user has just named on the command
 	// line, which is consent to read them.
 	Named []string
+	// AskAgain has npm asked about the servers that could not be pinned before.
+	AskAgain bool
 
 	resolver *resolve.Resolver
 	watch    *stamp.Stamp   // every file that a rendering depends on

@@ -83,12 +83,18 @@ func code(p *pack.Package, l *lock.Lock) (string, error) {
 	}
 	var tree store.Tree
 	for file, n := range p.Tree.All() {
-		if ext := strings.ToLower(path.Ext(file)); n.Kind == store.Exec || n.Kind == store.File && ext != ".md" && ext != ".mdc" {
+		if IsCode(file, n) {
 			tree.Put(file, n)
 		}
 	}
 	hash, err := tree.Root().Hash()
 	return hash.String(), err
+}
+
+// IsCode reports whether a node is a file that an action could run: any but prose.
+func IsCode(name string, n *store.Node) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return n.Kind == store.Exec || n.Kind == store.File && ext != ".md" && ext != ".mdc"
 }
 
 // Does says what an item can do to the machine, or "" if it is only text.

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"agentpack/cmd/internal/plain"
+	"agentpack/cmd/internal/project"
+	"agentpack/cmd/internal/trust"
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+	"agentpack/lock/suggest"
+	"agentpack/render"
+
+	"github.com/spf13/pflag"
+)
+
+func mcpCommand() command {
+	return command{
+		name: "mcp", summary: "add, remove and list MCP servers",
+		subs: []command{{
+			name: "add", args: "NAME [URL | -- COMMAND ARG…]", summary: "add a server to the manifest, or replace it",
+			about: "Write a secret as '${VAR}', in single quotes, and it stays in the environment. An npx package\n" +
+				"without an exact version is pinned in the lock. The server counts as approved.",
+			example: "agentpack mcp add playwright -- npx -y @playwright/mcp@latest\n" +
+				"agentpack mcp add figma https://mcp.example.com/mcp --header 'Authorization: Bearer ${FIGMA_TOKEN}'",
+			setup: mcpAddFlags,
+		}, {
+			name: "remove", aliases: []string{"rm"}, args: "NAME", summary: "remove a server from the manifest",
+			example: "agentpack mcp remove playwright",
+			setup: noFlags(func(a *app, args []string) error {
+				return a.edit(func(p *project.Project) error { return a.mcpRemove(p, args[0]) })
+			}),
+		}, {
+			name: "list", summary: "show a mode's servers, and which are not pinned",
+			example: "agentpack mcp list --mode frontend",
+			setup:   noFlags(func(a *app, _ []string) error { return a.mcpList() }),
+		}},
+	}
+}
+
+func mcpAddFlags(flags *pflag.FlagSet) runFunc {
+	s := &pack.Server{}
+	flags.StringVar(&s.Command, "command", "", "start `PROGRAM`")
+	flags.StringArrayVar(&s.Args, "args", nil, "give it the argument `ARG`; repeatable")
+	env := flags.StringArrayP("env", "e", nil, "give it the variable `NAME=VALUE`; NAME alone passes yours on; repeatable")
+	flags.StringVar(&s.Cwd, "cwd", "", "start it in `DIR`")
+	flags.StringVar(&s.URL, "url", "", "connect to `URL`")
+	flags.StringVar(&s.Type, "type", "", "speak `KIND`, http or sse, to it")
+	headers := flags.StringArrayP("header", "H", nil, "send it the header `NAME:VALUE`; repeatable")
+	return func(a *app, args []string) error {
+		switch rest := args[1:]; {
+		case len(rest) == 1 && s.Command+s.URL == "" && (strings.HasPrefix(rest[0], "https://") || strings.HasPrefix(rest[0], "http://")):
+			s.URL = rest[0]
+		case len(rest) > 0 && s.Command == "":
+			s.Command, s.Args = rest[0], append(s.Args, rest[1:]...)
+		default:
+			s.Args = append(s.Args, rest...)
+		}
+		s.Env, s.Headers = map[string]string{}, map[string]string{}
+		for _, pair := range *env {
+			name, value, given := strings.Cut(pair, "=")
+			if s.Env[name] = value; !given {
+				s.Env[name] = "${" + name + "}"
+			}
+		}
+		for _, pair := range *headers {
+			at := strings.IndexAny(pair, ":=")
+			if at < 1 {
+				return usagef("--header takes NAME:VALUE")
+			}
+			s.Headers[strings.TrimSpace(pair[:at])] = strings.TrimSpace(pair[at+1:])
+		}
+		if err := s.Check(); err != nil {
+			return usagef("MCP server %q: %w: see `agentpack mcp add --help`", args[0], err)
+		}
+		if s.Remote() && len(s.Env)+len(s.Args)+len(s.Cwd) > 0 || !s.Remote() && len(s.Headers) > 0 {
+			return usagef("--env, --args and --cwd are for a command, and --header is for a URL")
+		}
+		if err := s.Literal(); err != nil {
+			return fmt.Errorf("%w, in single quotes so that your shell leaves it alone", err)
+		}
+		return a.edit(func(p *project.Project) error { return a.mcpAdd(p, args[0], s) })
+	}
+}
+
+func (a *app) mcpAdd(p *project.Project, name string, s *pack.Server) error {
+	data, err := manifest.SetServer(p.ManifestData, name, s)
+	if err != nil {
+		return err
+	}
+	title := "added"
+	if p.Manifest.Servers[name] != nil {
+		title = "replaced"
+	}
+	in, err := a.relock(p, data, p.Lock, func(module string) bool { return module == "mcp:"+name })
+	if err != nil {
+		return err
+	}
+	a.printPackage(title+" the MCP server "+name, nil)
+	items := slices.DeleteFunc(servers(in), func(it *pack.Item) bool { return it.Server != in.Manifest.Servers[name] })
+	return a.approve(p, nil, items, in.Lock)
+}
+
+func (a *app) mcpRemove(p *project.Project, name string) error {
+	data, err := manifest.RemoveServer(p.ManifestData, name)
+	if err != nil {
+		if a.needServer(p, name) == nil {
+			return fmt.Errorf("the MCP server %q comes from a package; turn it off with `agentpack mode disable MODE mcp:%[1]s`", name)
+		}
+		return err
+	}
+	if _, err = a.relock(p, data, p.Lock, nil); err == nil {
+		a.printPackage("removed the MCP server "+name, nil)
+	}
+	return err
+}
+
+func servers(in render.Input) (items []*pack.Item) {
+	for _, pkg := range in.Layers() {
+		for _, it := range pkg.Items {
+			if it.Server != nil {
+				items = append(items, it)
+			}
+		}
+	}
+	return items
+}
+
+// needServer fails unless the manifest or one of its packages has the server.
+func (a *app) needServer(p *project.Project, name string) error {
+	in, err := p.Resolve(a.ctx, p.Manifest, p.Lock, nil)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, it := range servers(in) {
+		names = append(names, it.Name)
+	}
+	if !slices.Contains(names, name) {
+		return fmt.Errorf("no MCP server %q%s: see `agentpack mcp list`", name, suggest.Hint(name, names))
+	}
+	return nil
+}
+
+func (a *app) mcpList() error {
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	in, err := p.Load(a.ctx, a.modeName())
+	if err != nil {
+		return err
+	}
+	report, err := render.List(in)
+	if err != nil {
+		return err
+	}
+	entries := slices.DeleteFunc(report.Items, func(e render.Entry) bool { return e.Kind != pack.MCP })
+	if len(entries) == 0 {
+		a.note("no MCP servers: add one with `agentpack mcp add`")
+	}
+	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for _, e := range entries {
+		state, about := "off", []string{e.Reason}
+		if e.Enabled {
+			state = "on"
+		}
+		if e.Item != nil {
+			pinned, unpinned := in.Lock.Pinned(e.Item.Server)
+			if about = []string{trust.Does(&pack.Item{Server: pinned}), e.Reason}; unpinned && !strings.Contains(e.Reason, "pinned") {
+				about = append(about, "not pinned")
+			}
+		}
+		about = slices.DeleteFunc(about, func(s string) bool { return s == "" })
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", state, plain.Line(e.Name), plain.Line(e.Package), plain.Line(strings.Join(about, "; ")))
+	}
+	return w.Flush()
+}

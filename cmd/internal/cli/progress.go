@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentpack/cmd/internal/plain"
+	"agentpack/lock/git"
+	"agentpack/lock/resolve"
+
+	"golang.org/x/term"
+)
+
+// progress keeps one line on a terminal while remotes are being asked. The
+// line is gone whenever none is, so other output needs to know nothing of it.
+type progress struct {
+	w io.Writer
+
+	mu     sync.Mutex
+	active []resolve.Event // oldest first
+	start  time.Time
+	shown  bool
+	timer  *time.Timer
+}
+
+const (
+	eraseLine = "\r\x1b[K"
+	frameTime = 100 * time.Millisecond
+)
+
+func (p *progress) event(e resolve.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		p.start, p.timer = time.Now(), time.AfterFunc(frameTime, p.tick)
+	}
+	if !e.Done {
+		p.active = append(p.active, e)
+	} else if i := slices.Index(p.active, resolve.Event{Repo: e.Repo, Step: e.Step}); i >= 0 {
+		p.active = slices.Delete(p.active, i, i+1)
+	}
+	p.draw()
+	if e.Step == git.SignIn && !e.Done {
+		fmt.Fprintf(p.w, "Signing in to %s\n", plain.Line(e.Repo))
+	}
+}
+
+func (p *progress) tick() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.draw()
+}
+
+func (p *progress) draw() {
+	if len(p.active) == 0 || slices.ContainsFunc(p.active, func(e resolve.Event) bool { return e.Step == git.SignIn }) {
+		if p.shown {
+			fmt.Fprint(p.w, eraseLine)
+		}
+		p.shown = false
+		return
+	}
+	elapsed, first, more := time.Since(p.start), p.active[0], ""
+	if len(p.active) > 1 {
+		more = fmt.Sprintf(" and %d more", len(p.active)-1)
+	}
+	line := []rune(plain.Line(fmt.Sprintf("%c %ds %s: %s%s",
+		[]rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")[elapsed/frameTime%10], elapsed/time.Second, first.Step, strings.TrimPrefix(first.Repo, "https://"), more)))
+	// A line that wraps cannot be erased.
+	if width, _, _ := term.GetSize(2); width > 1 {
+		line = line[:min(len(line), width-1)]
+	}
+	fmt.Fprint(p.w, eraseLine, string(line))
+	p.shown = true
+	p.timer.Reset(frameTime)
+}

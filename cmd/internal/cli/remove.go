@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/project"
+	"agentpack/lock/manifest"
+	"agentpack/lock/resolve"
+	"agentpack/lock/suggest"
+)
+
+func removeCommand() command {
+	return command{
+		name: "remove", aliases: []string{"rm"}, args: "SPEC…", summary: "remove a package from the manifest and the lock",
+		about:   "SPEC is what it was added by, its key, or the last part of that. The selectors that name it go too.",
+		example: "agentpack remove canvas-design",
+		setup: noFlags(func(a *app, specs []string) error {
+			return a.edit(func(p *project.Project) error { return a.remove(p, specs) })
+		}),
+	}
+}
+
+func (a *app) remove(p *project.Project, specs []string) error {
+	var gone []manifest.Dependency
+	data := p.ManifestData
+	for _, spec := range specs {
+		d, err := matchOne(p, p.Manifest.Dependencies, spec)
+		if pin := p.Lock.Find(manifest.Canonical(spec)); err != nil && pin != nil && !pin.Direct {
+			return fmt.Errorf("%s is here because another package needs it; turn it off with `agentpack mode disable MODE package:%[1]s`", pin.Module)
+		} else if err != nil {
+			return err
+		}
+		if !slices.Contains(gone, d) {
+			if data, err = manifest.RemoveDependency(data, d.Key); err != nil {
+				return err
+			}
+			gone = append(gone, d)
+		}
+	}
+	old := p.Lock
+	in, err := a.relock(p, data, old, nil)
+	if err != nil {
+		return err
+	}
+	for _, d := range gone {
+		if old.Find(d.Module) == nil {
+			a.printPackage("removed "+d.Module, nil)
+		} else if in.Lock.Find(d.Module) != nil {
+			a.printPackage("removed "+d.Module, []string{"it stays in the lock, since another package needs it"})
+		}
+		for _, other := range in.Manifest.Dependencies {
+			if other.Plugin != "" && d.Plugin == "" && other.Git == d.Git && other.Dir == d.Dir {
+				a.note("%s, from that marketplace, is a dependency of its own: `agentpack remove %[1]s` removes it", other.Key)
+			}
+		}
+	}
+	_, err = a.printChanges(p, old, in)
+	return err
+}
+
+// matchOne returns the dependency that the user means.
+func matchOne(p *project.Project, deps []manifest.Dependency, spec string) (manifest.Dependency, error) {
+	modules := func(deps []manifest.Dependency) (names []string) {
+		for _, d := range deps {
+			names = append(names, d.Module)
+		}
+		return names
+	}
+	switch found := resolve.Match(deps, resolve.Query{Spec: spec, Dir: p.Cwd, Root: p.Dir}); {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return found[0], fmt.Errorf("that names several packages; give one of %s", strings.Join(modules(found), ", "))
+	case strings.Contains(spec, ":") && strings.Contains(spec, "@"): // it may hold a password
+		return manifest.Dependency{}, p.Manifest.Errorf(nil, "no dependency has that address; see `agentpack list`")
+	}
+	return manifest.Dependency{}, p.Manifest.Errorf(nil, "no dependency %q%s", spec, suggest.Hint(spec, modules(deps)))
+}
