@@ -18,6 +18,9 @@ func (s *selection) writeRun(b *harness.Build, run layout.Launch) {
 	for _, d := range b.Dispatch() {
 		run.Events = append(run.Events, d.Event)
 	}
+	for it := range b.Each(pack.MCP) {
+		run.Servers = append(run.Servers, it.Name)
+	}
 	for _, part := range b.Parts {
 		run.Parts = append(run.Parts, layout.Part{Source: part.Source, Size: len(part.Text)})
 	}

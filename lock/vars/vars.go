@@ -93,3 +93,6 @@ func Expand(s string, get func(name string) string) string {
 	}
 	return b.String()
 }
+
+// Standard returns s with Cursor's ${env:VAR} spelled ${VAR}.
+func Standard(s string) string { return strings.ReplaceAll(s, "${env:", "${") }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -35,7 +36,10 @@ func (b *Build) Stdio(it *Item) Program {
 	}
 	entry := layout.Server{Home: layout.Home{Package: it.Package.Module}, Server: *s}
 	if !s.Remote() && (s.Cwd != "" || slices.ContainsFunc(words, usesPackage)) {
-		entry.Root = b.Root(it.Item)
+		if entry.Root = b.Root(it.Item); entry.Root != "" {
+			hash, err := b.Out.Root().Get(entry.Root).Hash()
+			entry.Digest, b.Err = hash.Entry("package"), cmp.Or(b.Err, err)
+		}
 	}
 	if b.Servers == nil {
 		b.Servers = map[string]layout.Server{}
@@ -43,7 +47,7 @@ func (b *Build) Stdio(it *Item) Program {
 	b.Servers[name] = entry
 	b.Launch.NeedsTool = true
 
-	needs := []string{layout.EnvBin, layout.EnvDir, layout.EnvOrigin, "XDG_STATE_HOME"}
+	needs := []string{layout.EnvBin, layout.EnvDir, layout.EnvOrigin, "AGENTPACK_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"}
 	for _, ref := range s.Refs() {
 		if !Provided(ref.Name) && !slices.Contains(needs, ref.Name) {
 			needs = append(needs, ref.Name)

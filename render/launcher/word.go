@@ -45,6 +45,10 @@ func below(dir Word, rel string) Word {
 // Env returns the value of a variable, empty if it is unset.
 func Env(name string) Word { return Word(`"${` + name + `-}"`) }
 
+// Line returns the content of a one-line file. It costs a process, so it is for
+// what only some launches need.
+func Line(file Word) Word { return `"$(cat ` + file + `)"` }
+
 // Template returns s with its ${VAR} references read at launch.
 func Template(s string) Word {
 	word := Word("")

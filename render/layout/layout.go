@@ -69,6 +69,7 @@ type Launch struct {
 	Parts     []Part         `json:"parts,omitempty"`      // of preamble.md, in order
 	Locate    bool           `json:"locate,omitempty"`     // delivered text mentions DirVar
 	Manual    bool           `json:"manual,omitempty"`     // skills are man pages
+	Servers []string `json:"servers,omitempty"` // the MCP servers' names
 	Events    []string       `json:"events,omitempty"`     // those for which the harness calls hook-exec
 }
 
@@ -107,6 +108,7 @@ type Hook struct {
 // A Server is one MCP or language server that mcp-exec starts or bridges.
 type Server struct {
 	Home
+	Digest string `json:"digest,omitempty"` // of the tree at Root; it names the writable copy
 	pack.Server
 }
 

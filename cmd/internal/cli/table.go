@@ -68,6 +68,7 @@ func commands() []command {
 
 			// Internal.
 			prepareCommand(),
+			mcpExecCommand(),
 			hookExecCommand(),
 			fetchCommand(),
 		},

@@ -42,7 +42,7 @@ type Result struct {
 
 // Make works out a launch.
 func Make(r Request) (*Result, error) {
-	res := &Result{Launch: native.Launch{Place: r.Place, Dir: r.Dir, Args: r.Args}}
+	res := &Result{Launch: native.Launch{Place: r.Place, Dir: r.Dir, Args: r.Args, Notes: r.Notes}}
 	l := &res.Launch
 	data, err := os.ReadFile(filepath.Join(r.Dir, layout.LaunchFile))
 	if err == nil {
@@ -70,7 +70,7 @@ func Make(r Request) (*Result, error) {
 		m := mode.New(*l.Config.Selectors, "")
 		l.Hidden = slices.DeleteFunc(h.Own(r.Place, nil), func(o native.Own) bool { return !o.RepoSkill() || m.Decide(o.Target()).On })
 	}
-	if err := userHooks(l, h.Info(), r.Notes); err != nil {
+	if err := userHooks(l, h.Info()); err != nil {
 		return nil, err
 	}
 	if h.Prepare != nil {
@@ -80,7 +80,7 @@ func Make(r Request) (*Result, error) {
 }
 
 // userHooks hands hook-exec the user's own hooks, where the harness does not read them.
-func userHooks(l *native.Launch, info harness.Info, notes io.Writer) error {
+func userHooks(l *native.Launch, info harness.Info) error {
 	if info.UserHooks == "" {
 		return nil
 	}
@@ -96,7 +96,7 @@ func userHooks(l *native.Launch, info harness.Info, notes io.Writer) error {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	for _, problem := range problems {
-		fmt.Fprintf(notes, "agentpack: %s: %s\n", file, problem.Reason)
+		l.Note("%s: %s", file, problem.Reason)
 	}
 	events := slices.Clone(l.Config.Events)
 	for _, h := range hooks {

@@ -19,6 +19,9 @@ const (
 	UserPlugin   = "user-hooks"    // hands further events to hook-exec
 )
 
+// PreambleFlag names the file that is appended to the system prompt.
+const PreambleFlag = "--append-system-prompt-file"
+
 // Info implements harness.Harness.
 func (Harness) Info() harness.Info {
 	return harness.Info{
@@ -60,7 +63,9 @@ func (Harness) Render(b *harness.Build) {
 	servers(b)
 	l.ArgsIf(launcher.Prepared(UserPlugin), "--plugin-dir="+launcher.State(UserPlugin))
 	l.ArgsIf(launcher.Prepared(SettingsFile), "--settings="+launcher.State(SettingsFile))
-	l.ArgsIf(launcher.Set(launcher.Preamble), "--append-system-prompt-file="+launcher.Preamble)
+	// The last of these flags wins, so prepare joins the user's file to ours.
+	l.PrepareIf(launcher.HasFlag(PreambleFlag))
+	l.ArgsIf(launcher.Set(launcher.Preamble), PreambleFlag+"="+launcher.Preamble)
 	l.ArgsIf(launcher.Set(launcher.Model), "--model="+launcher.Model)
 	l.ArgsIf(launcher.Set(launcher.Effort), "--effort="+launcher.Effort)
 	l.ArgsIf(launcher.Yolo, "--dangerously-skip-permissions")

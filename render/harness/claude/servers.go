@@ -1,7 +1,10 @@
 package claude
 
 import (
+	"strings"
+
 	"agentpack/lock/pack"
+	"agentpack/lock/vars"
 	"agentpack/render/harness"
 	"agentpack/render/launcher"
 )
@@ -11,11 +14,8 @@ import (
 func servers(b *harness.Build) {
 	for it := range b.Each(pack.MCP) {
 		var entry map[string]any
-		if s := it.Server; s.Remote() {
-			entry = map[string]any{"type": s.Type, "url": s.URL}
-			if len(s.Headers) > 0 {
-				entry["headers"] = s.Headers
-			}
+		if it.Server.Remote() {
+			entry = remote(it)
 		} else {
 			entry = stdio(b.Stdio(it))
 		}
@@ -30,6 +30,31 @@ func stdio(p harness.Program) map[string]any {
 	entry := map[string]any{"command": p.Command, "args": append([]string{}, p.Args...)}
 	if len(p.Env) > 0 {
 		entry["env"] = p.Env
+	}
+	return entry
+}
+
+// remote leaves the references to Claude Code, which expands them from its environment.
+func remote(it *harness.Item) map[string]any {
+	s := it.Server
+	entry := map[string]any{"type": s.Type, "url": vars.Standard(s.URL)}
+	headers := map[string]string{}
+	for name, value := range s.Headers {
+		headers[name] = vars.Standard(value)
+	}
+	if len(headers) > 0 {
+		entry["headers"] = headers
+	}
+	if o := s.OAuth; o != nil {
+		entry["oauth"] = struct {
+			ClientID string `json:"clientId,omitempty"`
+			Port     int    `json:"callbackPort,omitempty"`
+			Scopes   string `json:"scopes,omitempty"`
+			Metadata string `json:"authServerMetadataUrl,omitempty"`
+		}{o.ClientID, o.CallbackPort, strings.Join(o.Scopes, " "), o.MetadataURL}
+		if o.ClientSecret != "" {
+			it.Note("without its OAuth client secret, which Claude Code takes only from its own keychain")
+		}
 	}
 	return entry
 }

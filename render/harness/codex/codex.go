@@ -7,10 +7,14 @@ import (
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
 	"agentpack/render/launcher"
+	"agentpack/render/layout"
 )
 
 // Harness is Codex.
 type Harness struct{}
+
+// SkillsFile, in a prepared directory, holds the override that hides the repository's skills.
+const SkillsFile = "skills.toml"
 
 // Info implements harness.Harness.
 func (Harness) Info() harness.Info {
@@ -29,20 +33,34 @@ func (Harness) Render(b *harness.Build) {
 		it.Deliver(harness.Emulated, "listed in the preamble")
 	}
 	for it := range b.Each(pack.Command) {
-		it.Deliver(harness.Converted, "as the skill "+b.AddAsSkill(it).Name)
+		it.Deliver(harness.Emulated, "as $"+b.AddAsSkill(it).Name+" in a prompt")
 	}
 	b.RulesAsSkills()
 	b.Catalogue()
-	for _, it := range b.Items {
-		if it.Delivery == "" {
-			it.Drop("not delivered to Codex")
-		}
+	prompts(b)
+	agents(b)
+	servers(b)
+	for it := range b.Each(pack.LSP) {
+		it.Drop("Codex has no language servers")
 	}
 	hooks(b)
 
+	b.Launch.ArgsIf(launcher.Prepared(SkillsFile), "-c", launcher.Line(launcher.State(SkillsFile)))
 	// Never -m, which is an error when the user gives it too.
 	l := &b.Launch
 	l.ArgsIf(launcher.Set(launcher.Model), "-c", launcher.Text(`model="`)+launcher.Model+launcher.Text(`"`))
 	l.ArgsIf(launcher.Set(launcher.Effort), "-c", "model_reasoning_effort="+launcher.Effort)
 	l.ArgsIf(launcher.Yolo, "-c", "approval_policy=never", "-c", "sandbox_mode=danger-full-access")
+}
+
+// prompts lets hook-exec bring in a skill or command that a prompt names as $name.
+func prompts(b *harness.Build) {
+	files := map[string]layout.Prompt{}
+	for _, s := range b.Skills {
+		files[s.Name] = layout.Prompt{Kind: s.Item.Kind, File: s.Dir + "/" + harness.SkillFile}
+	}
+	if len(files) > 0 {
+		b.Write(layout.PromptsFile, harness.JSON(files, ""))
+		b.Handle(pack.UserPromptSubmit)
+	}
 }

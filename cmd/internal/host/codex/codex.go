@@ -15,6 +15,7 @@ func Host() *native.Host {
 		Harness: codex.Harness{},
 		Finds:   finds,
 		Loads:   loads,
+		Prepare: prepare,
 	}
 }
 

@@ -4,11 +4,14 @@
 package native
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/local"
+	"agentpack/cmd/internal/plain"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
@@ -110,4 +113,10 @@ type Launch struct {
 	// Files becomes the prepared directory, which the launcher reaches as
 	// launcher.State. It is named by its content and must hold no secret.
 	Files store.Tree
+	Notes io.Writer
+}
+
+// Note tells the user something that they may want to act on.
+func (l *Launch) Note(format string, args ...any) {
+	fmt.Fprintln(l.Notes, "agentpack:", plain.Line(fmt.Sprintf(format, args...)))
 }
