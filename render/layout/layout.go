@@ -69,7 +69,7 @@ type Launch struct {
 	Parts     []Part         `json:"parts,omitempty"`      // of preamble.md, in order
 	Locate    bool           `json:"locate,omitempty"`     // delivered text mentions DirVar
 	Manual    bool           `json:"manual,omitempty"`     // skills are man pages
-	Servers []string `json:"servers,omitempty"` // the MCP servers' names
+	Servers   []string       `json:"servers,omitempty"`    // the MCP servers' names
 	Events    []string       `json:"events,omitempty"`     // those for which the harness calls hook-exec
 }
 

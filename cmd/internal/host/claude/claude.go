@@ -2,6 +2,7 @@
 package claude
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -16,6 +17,7 @@ func Host() *native.Host {
 		Harness: claude.Harness{},
 		Finds:   finds,
 		Loads:   loads,
+		Prepare: func(l *native.Launch) error { return errors.Join(joinPreamble(l), hideSkills(l)) },
 	}
 }
 
