@@ -42,12 +42,3 @@ func (s *selection) sayPackages(b *harness.Build) (roles []layout.Part) {
 	}
 	return roles
 }
-
-// JoinParts returns a preamble's text: its parts, with an empty line between them.
-func JoinParts(parts []harness.Part) string {
-	texts := make([]string, len(parts))
-	for i, part := range parts {
-		texts[i] = part.Text + "\n"
-	}
-	return strings.Join(texts, "\n")
-}

@@ -25,7 +25,7 @@ func (s *selection) writeRun(b *harness.Build, run layout.Launch) {
 		run.Parts = append(run.Parts, layout.Part{Source: part.Source, Size: len(part.Text)})
 	}
 	if len(b.Parts) > 0 {
-		b.Write(layout.PreambleFile, []byte(JoinParts(b.Parts)))
+		b.Write(layout.PreambleFile, []byte(harness.JoinParts(b.Parts)))
 		b.Launch.HasPreamble = true
 	}
 	if b.Info.HidesRepoSkills {

@@ -7,8 +7,12 @@ import (
 	"os/exec"
 	"slices"
 
+	"agentpack/cmd/internal/host/agy"
 	"agentpack/cmd/internal/host/claude"
 	"agentpack/cmd/internal/host/codex"
+	"agentpack/cmd/internal/host/copilot"
+	"agentpack/cmd/internal/host/cursor"
+	"agentpack/cmd/internal/host/grok"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/host/opencode"
 	"agentpack/cmd/internal/host/pi"
@@ -22,7 +26,11 @@ func All() []*native.Host {
 		claude.Host(),
 		codex.Host(),
 		opencode.Host(),
+		cursor.Host(),
 		pi.Host(),
+		copilot.Host(),
+		grok.Host(),
+		agy.Host(),
 	}
 }
 

@@ -28,7 +28,7 @@ const DefaultPath = "/etc/agent:~/.agent"
 type Preamble []harness.Part
 
 // Text returns what is sent.
-func (p Preamble) Text() string { return render.JoinParts(p) }
+func (p Preamble) Text() string { return harness.JoinParts(p) }
 
 // Compose returns the preamble for a launch. loads names the files that the
 // harness reads by itself, which are not repeated.

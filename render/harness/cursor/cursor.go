@@ -1,0 +1,142 @@
+// Package cursor renders for the Cursor CLI: one --plugin-dir for each plugin,
+// and one whose only rule is the preamble. HOME stays the user's.
+//
+// It follows Cursor's documentation as of v2026.11.19; no test runs the program.
+package cursor
+
+import (
+	"slices"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/catalogue"
+	"agentpack/render/harness"
+	"agentpack/render/launcher"
+)
+
+// Harness is the Cursor CLI.
+type Harness struct{}
+
+const manifestFile = ".cursor-plugin/plugin.json"
+
+// Info implements harness.Harness.
+func (Harness) Info() harness.Info {
+	// Its program is also installed as "agent", but so are Grok's and ours.
+	return harness.Info{
+		Name: "cursor", Title: "Cursor", Aliases: []string{"agent", "cursor-agent"}, Program: "cursor-agent",
+		Install: "see https://cursor.com/cli",
+	}
+}
+
+// Render implements harness.Harness.
+func (Harness) Render(b *harness.Build) {
+	for it := range b.Each(pack.Skill) {
+		b.AddSkill(it, harness.SkillDir(it, it.Name))
+		it.Deliver(harness.Native)
+	}
+	for it := range b.Each(pack.Command) {
+		command(b, it)
+	}
+	for it := range b.Each(pack.Agent) {
+		agent(b, it)
+	}
+	for it := range b.Each(pack.Rule) {
+		b.Write(it.Plugin.Dir+"/rules/"+it.Name+".mdc", rule(it, b.Body(it, "")))
+		it.Deliver(harness.Native)
+	}
+	b.DropEach(pack.LSP, "Cursor's plugins have no language servers")
+	hooks(b)
+	servers(b)
+	b.WritePreamble(Preamble)
+
+	l := &b.Launch
+	l.Bypass = []string{
+		"about", "create-chat", "help", "install-shell-integration", "login", "logout", "mcp", "models", "status",
+		"uninstall-shell-integration", "update", "upgrade", "whoami",
+	}
+	var names harness.Names
+	for _, p := range b.Plugins {
+		b.WriteJSON(p.Dir+"/"+manifestFile, map[string]string{"name": names.Take(harness.Kebab(p.Name))})
+		l.Args("--plugin-dir", launcher.Dir(p.Dir))
+	}
+	b.OnePreamble(func(cond launcher.Cond, dir launcher.Word) { l.ArgsIf(cond, "--plugin-dir", dir) })
+	// It has no flag for effort, which is part of a model's name.
+	l.ArgsIf(launcher.Set(launcher.Model), "--model", launcher.Model)
+	l.ArgsIf(launcher.Yolo, "--force", "--approve-mcps")
+}
+
+// Preamble returns a plugin that applies text to every conversation.
+func Preamble(text string) *store.Node {
+	var plugin store.Tree
+	plugin.Put(manifestFile, harness.JSONFile(map[string]string{"name": "agentpack-preamble"}))
+	plugin.Put("rules/preamble.mdc", store.Bytes(store.File, pack.Markdown([]pack.Field{{Key: "alwaysApply", Value: true}}, text)))
+	return plugin.Root()
+}
+
+func command(b *harness.Build, it *harness.Item) {
+	// Commands and skills are both typed as /NAME.
+	name := b.SkillName(it)
+	fields := []pack.Field{{Key: "name", Value: name}, {Key: "description", Value: it.Description}}
+	b.Write(it.Plugin.Dir+"/commands/"+name+".md", pack.Markdown(fields, b.CommandBody(it)))
+	if it.Deliver(harness.Native); name != it.Name {
+		it.Note("as /" + name)
+	}
+}
+
+// agent has one restriction to work with: readonly.
+func agent(b *harness.Build, it *harness.Item) {
+	grant := harness.GrantOf(it.Doc, tools())
+	fields := harness.AgentHeader(it, nil, "background", "is_background")
+	fields = append(fields, pack.Field{Key: "model", Value: "inherit"})
+	if grant.Limited && !slices.Contains(grant.Tools, "Write") && !slices.Contains(grant.Tools, "StrReplace") {
+		fields = append(fields, pack.Field{Key: "readonly", Value: true})
+		it.Note("read-only, in place of its tool list")
+	} else if grant.Limited {
+		it.Note("without its tool list: Cursor can only make an agent read-only")
+	}
+	for _, key := range []string{"background", "is_background"} {
+		if value, _ := it.Doc.Get(key); value == true {
+			fields = append(fields, pack.Field{Key: "is_background", Value: true})
+			break
+		}
+	}
+	b.Write(it.Plugin.Dir+"/agents/"+it.Name+".md", pack.Markdown(fields, b.Body(it, "")))
+	it.Deliver(harness.Converted)
+}
+
+// rule writes what Cursor's own editor does, which is not YAML: it reads globs
+// as the bare text between commas.
+func rule(it *harness.Item, body string) []byte {
+	var fields []pack.Field
+	if !it.Doc.Manual {
+		fields = append(fields, pack.Field{Key: "description", Value: catalogue.Shorten(it.Description, 1024)})
+	}
+	text := pack.Markdown(append(fields, pack.Field{Key: "alwaysApply", Value: false}), body)
+	if len(it.Doc.Globs) == 0 {
+		return text
+	}
+	return slices.Insert(text, len("---\n"), []byte("globs: "+strings.Join(harness.PlainGlobs(it.Doc), ",")+"\n")...)
+}
+
+func servers(b *harness.Build) {
+	entries := map[string]any{}
+	for it := range b.Each(pack.MCP) {
+		entry, needs := b.ServerEntry(it, "url", true)
+		if entry["command"] != nil {
+			entry["cwd"] = "${workspaceFolder}" // else the plugin's directory
+		}
+		if len(needs) > 0 {
+			// A plain ${VAR} is a dashboard setting, not the environment.
+			env := map[string]string{}
+			for _, name := range needs {
+				env[name] = "${env:" + name + "}"
+			}
+			entry["env"] = env
+		}
+		entries[it.Name] = entry
+	}
+	if len(entries) > 0 {
+		b.WriteJSON(b.Loose().Dir+"/mcp.json", map[string]any{"mcpServers": entries})
+	}
+}

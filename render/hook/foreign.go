@@ -1,0 +1,62 @@
+package hook
+
+import "strings"
+
+// Take removes a text field from a payload and returns it.
+func Take(fields map[string]any, key string) string {
+	s, _ := fields[key].(string)
+	delete(fields, key)
+	return s
+}
+
+// Rename moves a payload's fields, given as pairs of the harness's key and
+// Claude Code's.
+func Rename(fields map[string]any, pairs ...string) {
+	for i := 0; i < len(pairs); i += 2 {
+		if value, ok := fields[pairs[i]]; ok {
+			delete(fields, pairs[i])
+			fields[pairs[i+1]] = value
+		}
+	}
+}
+
+// Arguments returns a tool's arguments, which come as an object or as its JSON text.
+func Arguments(value any) map[string]any {
+	input, _ := value.(map[string]any)
+	if text, ok := value.(string); ok {
+		input, _ = Object([]byte(text))
+	}
+	return input
+}
+
+// Restore is FromClaude for a harness whose versions name an argument in more
+// than one way: one that the call had under Claude Code's name keeps that name.
+func (ts Tools) Restore(native Call, input map[string]any) map[string]any {
+	for _, t := range ts {
+		for from, to := range t.Args {
+			if _, had := native.Input[to]; had && t.Native == native.Tool && native.Input[from] == nil {
+				return input
+			}
+		}
+	}
+	return ts.FromClaude(native.Tool, input)
+}
+
+// WithoutRewrite turns a rewrite into a refusal, where the harness cannot apply it.
+func (o Outcome) WithoutRewrite() Outcome {
+	if o.Input != nil && o.Decision != Deny {
+		o.Decision, o.Reason = Deny, "A hook changes this call, which this harness cannot do. Repeat it with these arguments: "+
+			strings.TrimSpace(JSONReply(o.Input).Stdout)
+	}
+	o.Input = nil
+	return o
+}
+
+// Feedback returns all that an outcome tells the model after the fact: the
+// reason for a block, then the context.
+func (o Outcome) Feedback() string {
+	if o.Decision != Deny {
+		return o.Context
+	}
+	return strings.TrimSpace(o.Reason + "\n\n" + o.Context)
+}
