@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 
+	"agentpack/cmd/internal/mcpbridge"
 	"agentpack/cmd/internal/mcpexec"
 	"agentpack/render/layout"
 )
@@ -18,7 +20,12 @@ func mcpExecCommand() command {
 			if err != nil {
 				return err
 			}
-			return fmt.Errorf("server %q: %w", args[0], mcpexec.Exec(s))
+			if !s.Remote() {
+				err = mcpexec.Exec(s)
+			} else if err = mcpbridge.Relay(context.Background(), s); err == nil {
+				return nil
+			}
+			return fmt.Errorf("server %q: %w", args[0], err)
 		}),
 	}
 }
