@@ -76,6 +76,16 @@ func TestALockIsWrittenAsItWasRead(t *testing.T) {
 	}
 }
 
+func TestTheLargestLock(t *testing.T) {
+	l := parse(t, file)
+	for p := l.Packages[0]; len(l.Packages) < MaxPackages; l.Packages = append(l.Packages, p) {
+		p.Module = fmt.Sprint("p", len(l.Packages))
+	}
+	if got := parse(t, string(l.Marshal())); len(got.Packages) != MaxPackages {
+		t.Errorf("%d packages", len(got.Packages))
+	}
+}
+
 func TestABadLockIsRefused(t *testing.T) {
 	for _, c := range [][3]string{
 		{`format = 1`, "format = 2\nnew = 1", ":7: format 2 is newer than this agentpack reads (1); upgrade"},

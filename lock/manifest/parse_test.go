@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -170,6 +171,20 @@ func TestErrors(t *testing.T) {
 	}
 	if _, err := Parse(FileName, []byte(strings.Repeat("#", MaxSize+1))); err == nil || !strings.Contains(err.Error(), "4 MiB") {
 		t.Errorf("a large manifest: %v", err)
+	}
+}
+
+func TestTheLimitOnKeysLeavesRoomForAllPackages(t *testing.T) {
+	dependencies := func(n int) []byte {
+		data := []byte("[dependencies]\n")
+		for i := range n {
+			data = fmt.Appendf(data, "d%d = { git = 'a:b', dir = 'c', tag = 'd' }\n", i)
+		}
+		return data
+	}
+	parse(t, string(dependencies(2000)))
+	if _, err := ParseDependencies(FileName, dependencies(80000)); err == nil || !strings.Contains(err.Error(), "limit of 20,000 keys") {
+		t.Error(err)
 	}
 }
 

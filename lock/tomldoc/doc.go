@@ -29,6 +29,9 @@ type Doc struct {
 // Parse decodes data. file is only for messages.
 func Parse(file string, data []byte) (*Doc, error) {
 	data = bytes.TrimPrefix(data, []byte(bom))
+	if tooManyKeys(data) {
+		return nil, fmt.Errorf("%s: more than the limit of 20,000 keys", file)
+	}
 	var root map[string]any
 	if err := toml.Unmarshal(data, &root); err != nil {
 		return nil, syntaxError(file, data, err)

@@ -213,10 +213,13 @@ func (ed *Editor) Delete(path []string) {
 		case e.kind != unstable.Table:
 			changes = append(changes, change{span: span{start, ed.nextLine(e.end)}})
 		default:
+			end := ed.sectionEnd(e) // and the empty line that set it apart
 			if start > 0 && ed.blank(ed.lineStart(start-1)) {
 				start = ed.lineStart(start - 1)
+			} else if start == 0 && ed.blank(end) {
+				end = ed.nextLine(end)
 			}
-			changes = append(changes, change{span: span{start, ed.sectionEnd(e)}})
+			changes = append(changes, change{span: span{start, end}})
 		}
 	}
 	if braces != nil {

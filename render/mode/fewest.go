@@ -19,16 +19,34 @@ func Fewest(m manifest.Mode, targets []Target, want []bool) (fewest manifest.Mod
 	for i, t := range targets {
 		t.keys(func(k key, _ rank) { c.matches[k] = append(c.matches[k], i) })
 	}
+	views := []map[key]Decision{nil}
+	for _, s := range m.Harness {
+		views = append(views, New(manifest.Mode{Enable: s.Enable, Disable: s.Disable}, "").rules)
+	}
 	best := New(m, "")
+	if !c.mend(best) {
+		return m, false
+	}
+	// A selector that does nothing by itself may overrule one in a harness's lists.
+	mended := &Mode{base: best.base, rules: maps.Clone(best.rules)}
+	differs := func(m *Mode, i int) bool {
+		return slices.ContainsFunc(views, func(more map[key]Decision) bool {
+			return m.decide(targets[i], more).On != mended.decide(targets[i], more).On
+		})
+	}
+	c.prune(best, differs)
+
 	fresh := &Mode{base: best.base, rules: map[key]Decision{}}
 	c.plan(fresh)
-	if bestOK, freshOK := c.settle(best), c.settle(fresh); freshOK && (!bestOK || c.count(fresh) < c.count(best)) {
-		best, ok = fresh, true
-	} else {
-		ok = bestOK
+	usable := c.mend(fresh)
+	for i := range targets {
+		usable = usable && !differs(fresh, i)
+	}
+	if c.prune(fresh, differs); usable && c.count(fresh) < c.count(best) {
+		best = fresh
 	}
 	m.Enable, m.Disable = c.list(m.Enable, best, true), c.list(m.Disable, best, false)
-	return m, ok
+	return m, true
 }
 
 // Place names what a target is, whichever dependency brought it.
@@ -71,8 +89,8 @@ func (c *choice) unique(t Target) bool { return len(c.matches[key{byServer, t.Se
 
 func (m *Mode) set(s manifest.Selector, on bool) { m.rules[keyOf(s)] = Decision{on, s.String()} }
 
-// settle mends m until it gives the choice, then drops what it can do without.
-func (c *choice) settle(m *Mode) bool {
+// mend changes m, a target at a time, until it gives the choice.
+func (c *choice) mend(m *Mode) bool {
 	// Mending one target can upset another, but only one that is nested in it.
 	for range 4 {
 		wrong := false
@@ -87,14 +105,14 @@ func (c *choice) settle(m *Mode) bool {
 			}
 		}
 		if !wrong {
-			c.prune(m)
 			return true
 		}
 	}
 	return false
 }
 
-func (c *choice) prune(m *Mode) {
+// prune drops each selector without which no target differs.
+func (c *choice) prune(m *Mode, differs func(*Mode, int) bool) {
 	keys := slices.SortedFunc(maps.Keys(m.rules), key.compare)
 	for before := -1; before != len(m.rules); {
 		before = len(m.rules)
@@ -104,7 +122,7 @@ func (c *choice) prune(m *Mode) {
 				continue
 			}
 			delete(m.rules, k)
-			if slices.ContainsFunc(c.matches[k], func(i int) bool { return m.Decide(c.targets[i]).On != c.want[i] }) {
+			if slices.ContainsFunc(c.matches[k], func(i int) bool { return differs(m, i) }) {
 				m.rules[k] = rule
 			}
 		}

@@ -109,6 +109,20 @@ func TestFewestLeavesSharedFilesToWhatStaysOn(t *testing.T) {
 	}
 }
 
+func TestFewestKeepsWhatAHarnessSees(t *testing.T) {
+	targets := sample(t)
+	rapid.Check(t, func(t *rapid.T) {
+		m, own := anyMode(t), anyMode(t)
+		m.Harness = map[string]manifest.Settings{"codex": {Enable: own.Enable, Disable: own.Disable}}
+		got, _ := Fewest(m, targets, states(m, targets))
+		for _, target := range targets {
+			if New(got, "codex").Decide(target).On != New(m, "codex").Decide(target).On {
+				t.Fatalf("%+v becomes %+v, which changes %v", m, got, target)
+			}
+		}
+	})
+}
+
 func TestFewestWithTheSamePackageTwice(t *testing.T) {
 	versions := slices.Concat(read(t, "old", kit, "SKILL.md"), read(t, "new", kit, "SKILL.md"))
 	if got, ok := Fewest(manifest.Mode{}, versions, []bool{false, true}); !ok || !slices.Equal(got.Disable, []string{"package:old"}) {

@@ -111,17 +111,20 @@ func winsTie(a, b Decision) bool {
 }
 
 // Decide returns the verdict of the most specific selector that matches t.
-func (m *Mode) Decide(t Target) Decision {
-	verdict, best := Decision{On: m.base}, rank{}
-	if t.Disabled {
-		return m.rules[key{byServer, t.Server}]
-	} else if len(m.rules) == 0 {
+func (m *Mode) Decide(t Target) Decision { return m.decide(t, nil) }
+
+// decide is Decide with more rules.
+func (m *Mode) decide(t Target, more map[key]Decision) Decision {
+	verdict, best := Decision{On: m.base && !t.Disabled}, rank{}
+	if len(m.rules)+len(more) == 0 {
 		return verdict
 	}
 	t.keys(func(k key, r rank) {
-		if d, ok := m.rules[k]; ok {
-			if order := r.compare(best); order > 0 || order == 0 && winsTie(d, verdict) {
-				verdict, best = d, r
+		for _, rules := range [...]map[key]Decision{m.rules, more} {
+			if d, ok := rules[k]; ok && (!t.Disabled || k.class == byServer) {
+				if order := r.compare(best); order > 0 || order == 0 && winsTie(d, verdict) {
+					verdict, best = d, r
+				}
 			}
 		}
 	})

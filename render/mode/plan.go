@@ -67,7 +67,7 @@ func (c *choice) plan(m *Mode) {
 		}
 		p.homes = append(p.homes, home)
 		if t.Disabled {
-			continue // it inherits nothing; settle gives it a selector if it needs one
+			continue // it inherits nothing; mend gives it a selector if it needs one
 		}
 		root := top.at(home, i)
 		root.root = home != serverRoot

@@ -157,7 +157,7 @@ func pointed(line string, here, focused bool) string {
 	case here && focused:
 		return reverse.paint(">" + ansi.Strip(line))
 	case here:
-		return faint.paint(">") + line
+		return faint.paint("·") + line
 	}
 	return " " + line
 }
