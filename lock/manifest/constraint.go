@@ -90,11 +90,11 @@ func (c Constraint) String() string {
 // and path are those of a marketplace's entry, so then it names the marketplace too.
 func (d Dependency) Request() string {
 	if d.Plugin == "" {
-		return d.Constraint.String()
+		return d.String()
 	}
 	marketplace := d.Git
 	if d.Dir != "" {
 		marketplace += "#" + d.Dir
 	}
-	return d.Constraint.String() + " plugin:" + d.Plugin + " from:" + marketplace
+	return d.String() + " plugin:" + d.Plugin + " from:" + marketplace
 }

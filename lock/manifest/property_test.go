@@ -236,7 +236,10 @@ func eachList(m *Manifest, change func(path, list []string) []string) {
 // whether an empty thing is there.
 func meaning(m *Manifest) string {
 	eachList(m, func(_, list []string) []string { return slices.Sorted(slices.Values(list)) })
-	text := fmt.Sprintf("%q %q\n%q\n", m.Name, m.Dependencies, m.Modes)
+	text := fmt.Sprintf("%q %q\n", m.Name, m.Modes)
+	for _, d := range m.Dependencies {
+		text += fmt.Sprintf("%#v\n", d)
+	}
 	for _, name := range slices.Sorted(maps.Keys(m.Servers)) {
 		s := *m.Servers[name]
 		oauth := s.OAuth

@@ -28,6 +28,11 @@ func readServer(name string, v tomldoc.Value) *pack.Server {
 	}
 	checkVariables(v.Get("env"))
 	checkVariables(v.Get("env_files"))
+	for _, header := range v.Get("headers").Keys() {
+		if header == "" || !only(header, alphanumeric+"!#$%&'*+-.^_`|~") {
+			v.Get("headers").Get(header).Fail(`MCP server %q: a key of headers is not a header's name; write NAME = "VALUE"`, name)
+		}
+	}
 	if err := s.Literal(); err != nil {
 		// The error starts with the field, which gives the line.
 		field, _, _ := strings.Cut(err.Error(), " ")

@@ -49,7 +49,7 @@ func syntaxError(file string, data []byte, err error) error {
 	if !errors.As(err, &at) {
 		return fmt.Errorf("%s: not valid TOML: %w", file, err)
 	}
-	line, _ := at.Position()
+	line, column := at.Position()
 	text := bytes.SplitN(data, []byte("\n"), line+1)[line-1]
 	cause := strings.TrimPrefix(at.Error(), "toml: ")
 	switch {
@@ -57,6 +57,10 @@ func syntaxError(file string, data []byte, err error) error {
 		return fmt.Errorf("%s:%d: the file is not UTF-8 text; save it as UTF-8", file, line)
 	case bytes.HasPrefix(text, []byte("<<<<<<<")):
 		return fmt.Errorf("%s:%d: %w; keep one side and remove the markers", file, line, ErrConflict)
+	case bytes.Contains(bytes.TrimSuffix(text, []byte("\r")), []byte("\r")):
+		cause = "a line ends in CR alone; save the file with LF or CRLF line ends"
+	case bytes.HasPrefix(text[min(column-1, len(text)):], []byte("\u00a0")):
+		cause = "this is a no-break space; type a plain one"
 	case strings.Contains(cause, "already"):
 		return fmt.Errorf("%s:%d: %s; keep one of the two", file, line, printable(cause))
 	case strings.Contains(cause, "escape"):
