@@ -211,7 +211,7 @@ func explain(stderr string, exit error) error {
 		return errStalled
 	}
 	for _, line := range strings.FieldsFunc(stderr, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		kind, cause, _ := strings.Cut(line, ": ")
+		kind, cause, _ := strings.Cut(strings.TrimPrefix(line, "remote: "), ": ")
 		if kind == "fatal" || kind == "error" || kind == "ssh" {
 			if _, after, ok := strings.Cut(cause, "/': "); ok { // unable to access 'URL/': CAUSE
 				cause = after

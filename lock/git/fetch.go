@@ -106,7 +106,7 @@ func (r *Repo) fetchSnapshot(ctx context.Context, commit string, blobless bool, 
 		err = r.transfer(ctx, "fetching history", needed, request{})
 	}
 	if errors.Is(err, errNoObject) || err == nil && needed() {
-		return fmt.Errorf("it has no commit %.12s, perhaps because its history was rewritten; choose another, or run `agentpack update`", commit)
+		return fmt.Errorf("it has no commit %.12s, perhaps because its history was rewritten; choose another, or run `agentpack lock --update`", commit)
 	}
 	return err
 }

@@ -125,7 +125,7 @@ func (r *reader) findComponent(p *Plugin, kind Kind, key string, manifests []man
 		entry := manifests[0]
 		if manifests = manifests[1:]; entry.has(key) {
 			// An entry's list of documents is exact. Its hooks and servers add to the plugin's.
-			if r.addDeclared(p, kind, entry, key); !isConfig(kind) || isEmpty(entry.object[key]) {
+			if r.addDeclared(p, kind, entry, key); !isConfig(kind) || isEmpty(entry.object[key]) || entry.has(exactKey) {
 				return
 			}
 		}

@@ -116,7 +116,11 @@ func (r *reader) findUnlisted(m *Marketplace) {
 	switch {
 	case slices.ContainsFunc(m.Entries, func(e *Entry) bool { return e.Local() && e.Dir == "" }):
 	case r.Tree.Get(vendor + "/plugin.json").IsFile():
-		r.findPlugin("", "")
+		// Under an entry's name it is the source that the entry was built from.
+		raw, _ := readJSON(r.Tree.Get(vendor + "/plugin.json"))
+		if e := m.Find(asObject(raw).text("name")); e == nil || !e.Local() {
+			r.findPlugin("", "")
+		}
 	case vendor == ".github/plugin" || r.Tree.Get("agentpack.toml") != nil:
 		r.findLoose()
 	default:

@@ -37,7 +37,7 @@ func (r *Resolver) remember(p lock.Package, read *pack.Package) {
 	data, _ := json.Marshal(slices.Compact(aliases))
 	if os.MkdirAll(r.aliasDir(), 0o700) == nil {
 		// A file that is cut short is no JSON, and is passed over.
-		_ = os.WriteFile(filepath.Join(r.aliasDir(), fmt.Sprintf("%.16x", sha256.Sum256([]byte(read.Origin)))), data, 0o600)
+		_ = os.WriteFile(filepath.Join(r.aliasDir(), fmt.Sprintf("%.16x", sha256.Sum256([]byte(read.Origin+p.Entry)))), data, 0o600)
 	}
 }
 

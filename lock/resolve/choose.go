@@ -28,6 +28,8 @@ func (r *Resolver) choose(ctx context.Context, n *node, old *lock.Package, updat
 			pin.Git = lead.Git
 			pin.Ref, n.err = r.refOf(ctx, lead.Dependency, pin.Commit)
 		}
+	} else if n.tries > patience && n.read != nil && lead.Plugin == "" && before.Git == lead.Git && allHold(n.wants, git.Ref{Name: before.Ref, Commit: before.Commit}) {
+		pin = before
 	} else if pin, n.err = r.newest(ctx, n.wants, whole); n.err == nil {
 		for _, w := range n.wants[1:] {
 			if lead.Plugin == "" && !holds(w.Constraint, git.Ref{Name: pin.Ref, Commit: pin.Commit}) {
@@ -79,6 +81,10 @@ func stands(old *lock.Package, wants []want) bool {
 		asked = asked || known
 	}
 	return asked || released
+}
+
+func allHold(wants []want, ref git.Ref) bool {
+	return !slices.ContainsFunc(wants, func(w want) bool { return !holds(w.Constraint, ref) })
 }
 
 // holds reports whether a ref is one that a constraint allows.
@@ -143,7 +149,7 @@ func (r *Resolver) agree(ctx context.Context, wants []want, whole bool) (git.Ref
 		return git.Ref{}, err
 	}
 	for _, ref := range offered {
-		if !slices.ContainsFunc(wants, func(w want) bool { return !holds(w.Constraint, ref) }) {
+		if allHold(wants, ref) {
 			return ref, nil
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"agentpack/lock/git"
 	"agentpack/lock/manifest"
 	"agentpack/lock/pack"
+	"agentpack/nix/store"
 )
 
 // A Query is a package as the user names it on the command line.
@@ -85,6 +86,13 @@ func (r *Resolver) locate(ctx context.Context, q Query, s spec) (d manifest.Depe
 	if d.Dir, err = enclosing(ctx, repo, at.Commit, d.Dir); err != nil {
 		return d, err
 	}
+	// A plugin that may borrow from its marketplace is reached through that.
+	if file, _ := repo.Outline(ctx, at.Commit, path.Join(d.Dir, pack.BorrowingManifest), 0); file != nil && d.Dir != "" && d.Plugin == "" {
+		m, _, _ := r.marketplace(ctx, at) // without one, the directory is all there is
+		if e := soleEntry(m, d.Dir); e != nil {
+			d.Dir, d.Plugin = "", e.Name
+		}
+	}
 	if at.Path = d.Dir; d.Plugin != "" {
 		m, e, err := r.entry(ctx, at, d.Plugin)
 		if err != nil {
@@ -151,7 +159,8 @@ func splitRef(ctx context.Context, repo *git.Repo, page string) (c manifest.Cons
 }
 
 // enclosing returns the package that a path names: a directory itself, or for
-// a file the nearest directory above that is marked as one, else its own.
+// a file the nearest directory above that is marked as one, else its own. A link
+// to one file of a collection does not mean the whole marketplace around it.
 func enclosing(ctx context.Context, repo *git.Repo, commit, name string) (string, error) {
 	if name == "" {
 		return "", nil
@@ -163,8 +172,17 @@ func enclosing(ctx context.Context, repo *git.Repo, commit, name string) (string
 	parent := func(name string) string { return name[:max(0, strings.LastIndex(name, "/"))] }
 	for dir := parent(name); ; dir = parent(dir) {
 		names, err := repo.Outline(ctx, commit, dir, 3)
-		if err != nil || pack.IsPackageRoot(names) && !isManifestDir(dir) {
-			return dir, err
+		if err != nil {
+			return "", err
+		}
+		rest := store.Edit(names)
+		for _, catalogue := range pack.CatalogueFiles() {
+			if !strings.HasPrefix(path.Join(dir, catalogue), name) {
+				rest.Remove(catalogue)
+			}
+		}
+		if pack.IsPackageRoot(rest.Root()) && !isManifestDir(dir) {
+			return dir, nil
 		} else if dir == "" {
 			return parent(name), nil
 		}

@@ -39,9 +39,13 @@ type node struct {
 	tries int
 }
 
-// maxTries bounds how often one module is chosen again. Without backtracking,
-// versions that ask for each other's opposites would go round for ever.
-const maxTries = 32
+// A release may bring a package that rules that very release out, and so go
+// round for ever. After patience tries a module keeps any choice that will do,
+// and after maxTries there is taken to be none.
+const (
+	patience = 4
+	maxTries = 32
+)
 
 // graph returns every module that the manifest leads to, sorted. It works in
 // rounds: collect the wants of the packages chosen so far, then choose and

@@ -17,11 +17,11 @@ import (
 )
 
 // marketplace reads the catalogue in a directory of a commit, fetching no
-// other file. It returns nil if there is none.
-func (r *Resolver) marketplace(ctx context.Context, at lock.Package) (*pack.Marketplace, error) {
+// other file. It returns nil if there is none, and the directory's outline.
+func (r *Resolver) marketplace(ctx context.Context, at lock.Package) (*pack.Marketplace, *store.Node, error) {
 	repo, err := r.repo(at.Git)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var paths []string
 	for _, name := range pack.CatalogueFiles() {
@@ -29,14 +29,15 @@ func (r *Resolver) marketplace(ctx context.Context, at lock.Package) (*pack.Mark
 	}
 	files, err := repo.Fetch(ctx, at.Commit, paths...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// An entry is read with an eye to which directories exist, and which have a manifest.
 	names, err := repo.Outline(ctx, at.Commit, at.Path, 6)
 	if err != nil || !names.IsDir() {
-		return nil, err
+		return nil, nil, err
 	}
-	return pack.ReadMarketplace(graft(names, files))
+	m, err := pack.ReadMarketplace(graft(names, files))
+	return m, names, err
 }
 
 // graft puts the fetched pack.CatalogueFiles into a directory.
@@ -52,7 +53,7 @@ func graft(dir *store.Node, files []git.Tree) *store.Node {
 
 // entry finds a plugin that can be locked.
 func (r *Resolver) entry(ctx context.Context, at lock.Package, name string) (*pack.Marketplace, *pack.Entry, error) {
-	m, err := r.marketplace(ctx, at)
+	m, names, err := r.marketplace(ctx, at)
 	if err != nil {
 		return nil, nil, err
 	} else if m == nil {
@@ -61,11 +62,11 @@ func (r *Resolver) entry(ctx context.Context, at lock.Package, name string) (*pa
 	e := m.Find(name)
 	switch {
 	case e == nil:
-		var names []string
+		var known []string
 		for _, e := range m.Entries {
-			names = append(names, e.Name)
+			known = append(known, e.Name)
 		}
-		return nil, nil, fmt.Errorf("%s lists no plugin %q%s", m.Path, name, suggest.Hint(name, names))
+		return nil, nil, fmt.Errorf("%s lists no plugin %q%s", m.Path, name, suggest.Hint(name, known))
 	case e.Unsupported != "":
 		err = errors.New(e.Unsupported)
 	case e.Local():
@@ -77,6 +78,18 @@ func (r *Resolver) entry(ctx context.Context, at lock.Package, name string) (*pa
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: plugin %q: %w; add its repository directly", m.Path, name, err)
+	}
+	if file := path.Join(e.Dir, pack.BorrowingManifest); e.Local() && e.Dir != "" && names.Get(file).IsFile() {
+		repo, _ := r.repo(at.Git) // it has just served the catalogue
+		fetched, err := repo.Fetch(ctx, at.Commit, path.Join(at.Path, file))
+		if err != nil {
+			return nil, nil, err
+		} else if fetched[0].Err != nil {
+			return nil, nil, fetched[0].Err
+		}
+		root := store.Edit(names)
+		root.Put(file, fetched[0].Node)
+		e.Borrow(root.Root())
 	}
 	return m, e, nil
 }
