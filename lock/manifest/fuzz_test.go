@@ -70,7 +70,7 @@ func FuzzModule(f *testing.F) {
 	f.Add("example.com:8443/a/b/kit.git/x")
 	f.Fuzz(func(t *testing.T, key string) {
 		if d, err := ParseModule(key); err == nil {
-			if err := CheckURL(d.Git); err != nil || Canonical(key[:RefStart(key)]) != Canonical(d.Module) {
+			if err := CheckURL(d.Git); err != nil || Canonical(key[:RefStart(key)]) != d.Module {
 				t.Fatalf("%#v, but selectors say %q: %v", d, Canonical(key), err)
 			}
 		}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -24,12 +25,15 @@ func ParseModule(key string) (Dependency, error) {
 	if len(parts) < 2 || !isHost(parts[0]) {
 		return Dependency{}, errors.New(`not a module id; write github.com/OWNER/REPO[/PATH], or give it git = "URL" or path = "DIR"`)
 	}
+	if strings.Contains(id, `\`) {
+		return Dependency{}, errors.New(`a module id has no backslashes; write "/"`)
+	}
 	end := repositoryEnd(parts)
 	if end > len(parts) {
 		return Dependency{}, fmt.Errorf("the repository is missing; write %s/OWNER/REPO[/PATH]", parts[0])
 	}
 	repository := strings.Join(parts[1:end], "/")
-	if _, err := CleanPath(repository); err != nil || strings.ContainsAny(repository, " ?#%:@\\") || repository[0] == '-' ||
+	if _, err := CleanPath(repository); err != nil || strings.ContainsAny(repository, " ?#%:@") || repository[0] == '-' ||
 		strings.Trim(strings.TrimSuffix(strings.ToLower(parts[end-1]), ".git"), ".") == "" {
 		return Dependency{}, errors.New("the repository's name is not valid; write HOST/OWNER/REPO[/PATH]")
 	}
@@ -90,7 +94,7 @@ func repositoryEnd(parts []string) int {
 // Canonical returns the one spelling of a module id or of the start of one: no
 // ".git", and lower case where the host ignores case. Other names stay as they are.
 func Canonical(module string) string {
-	if !strings.Contains(module, ".git") && strings.ToLower(module) == module && !strings.Contains(module, "//") && !strings.HasSuffix(module, "/") {
+	if !strings.Contains(module, ".git") && strings.ToLower(module) == module && fs.ValidPath(module) {
 		return module
 	}
 	parts := segments(module)
