@@ -172,7 +172,8 @@ func (s session) fetch(ctx context.Context, scratch string, req request) error {
 	return s.keep(pack, packDir(scratch))
 }
 
-// keep writes a pack and its index, as git index-pack would.
+// keep writes a pack and its index, as git index-pack would. For that go-git
+// 5.19 holds one whole file in memory at a time.
 func (s session) keep(pack io.Reader, dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err

@@ -174,6 +174,7 @@ func (c *command) settings() []string {
 		"fetch.fsckObjects=false", "fetch.writeCommitGraph=false", "fetch.bundleURI=", "fetch.uriProtocols=",
 		"clone.rejectShallow=false", "pack.indexVersion=2", "pack.writeReverseIndex=false",
 		"maintenance.auto=false", "gc.auto=0",
+		"core.bigFileThreshold=8m", // index-pack streams what is larger
 		// So that git gives up by itself if we are killed while the remote hangs.
 		"http.lowSpeedLimit=1", fmt.Sprint("http.lowSpeedTime=", 2*int(stallLimit().Seconds())),
 	}
