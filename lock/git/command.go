@@ -61,7 +61,7 @@ func (c *command) fetch(ctx context.Context, scratch string, req request) error 
 		args = append(args, "--depth=1")
 	}
 	// Where each exchange costs a password, one is enough.
-	if req.blobless && !(c.asks && req.shallow) {
+	if req.blobless && (!c.asks || !req.shallow) {
 		args = append(args, "--filter=blob:none")
 	}
 	wants := req.ids
