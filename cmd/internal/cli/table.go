@@ -71,6 +71,7 @@ func commands() []command {
 			mcpExecCommand(),
 			hookExecCommand(),
 			fetchCommand(),
+			nixCommand(),
 		},
 	)
 }

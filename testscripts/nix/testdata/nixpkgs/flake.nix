@@ -1,0 +1,57 @@
+# Stands in for nixpkgs, with only the attributes that agentpack's Nix code may use.
+# The tests add boot/ (static busybox and bash), the built agentpack, and go.json.
+{
+  outputs =
+    _:
+    let
+      packagesFor =
+        system:
+        let
+          boot = builtins.path { path = ./boot; name = "boot"; };
+          shell = "${boot}/bash";
+          bare = name: attrs: script: derivation (attrs // { inherit name system; builder = shell; outputs = [ "out" ]; args = [ "-ec" script ]; });
+          tools = bare "tools" { } "b=${boot}/busybox; $b mkdir -p $out/bin; for a in $($b --list); do $b ln -s $b $out/bin/$a; done";
+          setup = builtins.toFile "setup" "PATH=; for p in $packages $tools; do PATH=$PATH\${PATH:+:}$p/bin; done; export PATH";
+          stdenv = bare "stdenv" { } "${tools}/bin/mkdir $out; ${tools}/bin/cp ${setup} $out/setup";
+          runCommand = name: attrs: script: bare name ({ inherit stdenv tools; } // removeAttrs attrs [ "meta" ]) ". $stdenv/setup; ${script}" // { meta = attrs.meta or { }; };
+          writeShellScriptBin = name: text: runCommand name { text = "#!${shell}\n${text}\n"; } ''mkdir -p $out/bin; printf %s "$text" >$out/bin/${name}; chmod +x $out/bin/${name}'';
+          program = name: writeShellScriptBin name ''echo "packaged ${name} $*"'';
+          platform = { inherit system; canExecute = other: other.system == system; };
+          go = builtins.fromJSON (builtins.readFile ./go.json);
+
+          pkgs = {
+            inherit runCommand writeShellScriptBin;
+            runtimeShell = shell;
+            stdenv = { buildPlatform = platform; hostPlatform = platform; };
+            lib = { licenses.mit = "mit"; platforms.unix = [ system ]; };
+            bashInteractive = runCommand "bash" { } "mkdir -p $out/bin; ln -s ${shell} $out/bin/bash";
+            mkShellNoCC = attrs: runCommand "shell" attrs "touch $out";
+            mkShell = pkgs.mkShellNoCC;
+            claude-code = program "claude";
+
+            buildGoModule = a: runCommand "${a.pname}-${a.version}" { inherit (a) meta; } "mkdir -p $out/bin; cp ${./agentpack} $out/bin/agentpack";
+
+            # Compiles for real, with the host's Go. The modules must be in the store already.
+            fromSource = pkgs // {
+              buildGoModule =
+                a:
+                let
+                  modules = bare "${a.pname}-${a.version}-go-modules" { outputHashMode = "recursive"; outputHash = a.vendorHash; } "echo vendorHash is stale; exit 1";
+                in
+                runCommand "${a.pname}-${a.version}" (a.env // { inherit (a) meta src version ldflags subPackages postInstall; }) ''
+                  cp -r $src source; chmod -R u+w source; cd source; cp -r ${modules} vendor
+                  HOME=$TMPDIR GOROOT=${go.GOROOT} GOCACHE=${go.GOCACHE} GOBIN=$out/bin GOTOOLCHAIN=local GOPROXY=off \
+                    ${go.GOROOT}/bin/go install -mod=vendor -trimpath -ldflags="$ldflags" ./$subPackages
+                  eval "$postInstall"
+                ''
+                // { inherit (a) src vendorHash; };
+            };
+          }
+          // builtins.listToAttrs (map (name: { inherit name; value = program name; }) [ "codex" "jq" "go" "git" "golangci-lint" "shellcheck" "nixfmt-tree" ]);
+        in
+        pkgs;
+    in
+    {
+      legacyPackages = builtins.mapAttrs (system: _: packagesFor system) { x86_64-linux = 0; aarch64-linux = 0; aarch64-darwin = 0; };
+    };
+}

@@ -1,0 +1,47 @@
+# Stands in for Home Manager and the module system: it fills in defaults and
+# checks assertions, but neither types nor merging.
+pkgs: module: given:
+let
+  lib = {
+    mkOption = option: option // { isOption = true; };
+    mkEnableOption = what: lib.mkOption { type = { }; default = false; example = true; description = what; };
+    mkIf = condition: config: if condition then config else { home.packages = [ ]; assertions = [ ]; };
+    literalExpression = text: text;
+    types = {
+      attrsOf = element: element;
+      submodule = module: { each = module.options; };
+      nullOr = _: { };
+      listOf = _: { };
+      enum = _: { };
+      anything = { };
+      bool = { };
+      package = { };
+      path = { };
+    };
+  };
+  fill =
+    options: values:
+    assert removeAttrs values (builtins.attrNames options) == { };
+    builtins.mapAttrs (
+      name: option:
+      if !option ? isOption then
+        fill option (values.${name} or { })
+      else if option.type ? each then
+        builtins.mapAttrs (_: fill option.type.each) (values.${name} or option.default)
+      else
+        values.${name} or option.default
+    ) options;
+  flatten = options: builtins.concatMap (o: if o ? isOption then [ o ] ++ flatten (o.type.each or { }) else flatten o) (builtins.attrValues options);
+
+  config.programs = given.programs // { agentpack = fill result.options.programs.agentpack given.programs.agentpack; };
+  result = module { inherit config lib pkgs; };
+  failed = builtins.filter (a: !a.assertion) result.config.assertions;
+in
+pkgs.runCommand "profile" { paths = if failed == [ ] then result.config.home.packages else throw (builtins.head failed).message; } ''
+  mkdir -p $out/bin
+  for p in $paths; do ln -s $p/bin/* $out/bin; done
+''
+// {
+  inherit (result) config;
+  options = flatten result.options;
+}
