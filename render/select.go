@@ -93,8 +93,6 @@ func newSelection(in Input, info harness.Info) (*selection, error) {
 				if skill, ok := skills[*it.Hook.Skill]; ok && (!skill.On || r.Selector == "") {
 					r.Decision = skill
 				}
-			case it.Server != nil && it.Server.Disabled && r.Selector != "mcp:"+it.Name:
-				r.On = false
 			}
 			s.rows = append(s.rows, r)
 		}

@@ -60,6 +60,12 @@ type Repo struct {
 	objects   objects
 }
 
+// DirName returns the name of a repository's directory in a cache.
+func DirName(url string) string {
+	sum := sha256.Sum256([]byte(url))
+	return fmt.Sprintf("%x", sum[:16])
+}
+
 // Repo returns the repository at url, without touching disk or network.
 func (c *Cache) Repo(url string) (*Repo, error) {
 	if err := manifest.CheckURL(url); err != nil {
@@ -70,8 +76,7 @@ func (c *Cache) Repo(url string) (*Repo, error) {
 	if r := c.repos[url]; r != nil {
 		return r, nil
 	}
-	sum := sha256.Sum256([]byte(url))
-	r := &Repo{cache: c, url: url, dir: filepath.Join(c.Dir, fmt.Sprintf("%x", sum[:16])), tips: map[string]Ref{}}
+	r := &Repo{cache: c, url: url, dir: filepath.Join(c.Dir, DirName(url)), tips: map[string]Ref{}}
 	r.objects.dir = packDir(r.dir)
 	if program, err := exec.LookPath("git"); err == nil {
 		r.transport = &command{repo: r, program: program}

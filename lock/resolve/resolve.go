@@ -93,9 +93,12 @@ func Source(p lock.Package, tree *store.Node) pack.Source {
 	return pack.Source{Module: p.Module, Origin: manifest.Origin(p.Git, p.Path), Entry: p.Entry, Tree: tree}
 }
 
+// RepoDir returns where a resolver's cache keeps repositories, each under its git.DirName.
+func RepoDir(cache string) string { return filepath.Join(cache, "repositories") }
+
 func (r *Resolver) repo(url string) (*git.Repo, error) {
 	r.once.Do(func() {
-		r.repos = &git.Cache{Dir: filepath.Join(r.Cache, "repositories"), Offline: r.Offline, Interactive: r.Interactive, Progress: r.Progress}
+		r.repos = &git.Cache{Dir: RepoDir(r.Cache), Offline: r.Offline, Interactive: r.Interactive, Progress: r.Progress}
 	})
 	return r.repos.Repo(url)
 }

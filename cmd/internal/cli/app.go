@@ -67,6 +67,10 @@ func (a *app) anyProject() (*project.Project, error) {
 		// A store on a read-only mount has no lock, and no gc either.
 		a.release, _ = home.Lock(home.StoreLock(), false)
 	}
+	return project.Find(".", a.options())
+}
+
+func (a *app) options() project.Options {
 	opts := a.opts
 	opts.Notes = a.notes()
 	if interactive() {
@@ -75,7 +79,7 @@ func (a *app) anyProject() (*project.Project, error) {
 	if !a.quiet && term.IsTerminal(2) && os.Getenv("TERM") != "dumb" {
 		opts.Progress = (&progress{w: a.stderr}).event
 	}
-	return project.Find(".", opts)
+	return opts
 }
 
 // project is anyProject for a command that needs a manifest.

@@ -60,6 +60,10 @@ func (a *app) run(args []string) error {
 			return a.launchWith(h, args[1:])
 		}
 	}
+	// An enclosing launch has no say in which harness this is.
+	if err := prepare.Leave(); err != nil {
+		return err
+	}
 	h, err := defaultHost()
 	if err != nil {
 		return err

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/project"
 	"agentpack/nix/store"
 
@@ -40,6 +40,13 @@ func (a *app) render(harness, dir string) error {
 	if err != nil {
 		return err
 	}
+	if dir == "" {
+		built, err := p.Sync(a.ctx, a.modeName(), []*native.Host{h})
+		if err == nil {
+			fmt.Fprintln(a.stdout, built[0].Dir)
+		}
+		return err
+	}
 	in, err := p.Load(a.ctx, a.modeName())
 	if err != nil {
 		return err
@@ -51,14 +58,7 @@ func (a *app) render(harness, dir string) error {
 	if err := p.CheckStrict(project.Dropped(out.Report)); err != nil {
 		return err
 	}
-	if dir != "" {
-		err = store.Export(out.Tree, dir)
-	} else {
-		var entry store.Entry
-		entry, err = home.Store().Add(out.Name, out.Tree)
-		dir = entry.Path
-	}
-	if err == nil {
+	if err = store.Export(out.Tree, dir); err == nil {
 		fmt.Fprintln(a.stdout, dir)
 	}
 	return err

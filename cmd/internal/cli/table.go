@@ -62,6 +62,8 @@ func commands() []command {
 
 			// Upkeep.
 			trustCommand(),
+			verifyCommand(),
+			gcCommand(),
 
 			// Help.
 			helpCommand(),

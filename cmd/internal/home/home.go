@@ -46,6 +46,9 @@ func Config() string { return filepath.Join(XDG("XDG_CONFIG_HOME", ".config"), "
 // Store returns the store of sources and rendered directories.
 func Store() store.Store { return store.Store{Dir: Data("store")} }
 
+// GitCache returns the directory of what was fetched from remotes.
+func GitCache() string { return Data("git") }
+
 // Prepared returns the store of what prepare makes.
 func Prepared() store.Store { return store.Store{Dir: State("prepared")} }
 

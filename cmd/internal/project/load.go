@@ -28,7 +28,7 @@ import (
 func (p *Project) Resolver() *resolve.Resolver {
 	if p.resolver == nil {
 		p.resolver = &resolve.Resolver{
-			Store: home.Store(), Cache: home.Data("git"), Mirror: home.Data("local"),
+			Store: home.Store(), Cache: home.GitCache(), Mirror: home.Data("local"),
 			Offline: p.Offline, Interactive: p.Interactive, Progress: p.Progress,
 		}
 	}
@@ -57,14 +57,18 @@ func (p *Project) lockIfNeeded(ctx context.Context) (render.Input, error) {
 	if err != nil || !pinsDiffer(p.Lock, in.Lock) {
 		return in, err
 	}
-	// Done again in turn with other writers, from what they have left. All is fetched by now.
+	before := FilesDigest(p.ManifestData, p.LockData)
 	err = p.Change(func() error {
 		if err := p.Read(); err != nil {
 			return err
 		}
-		if in, err = p.Resolve(ctx, p.Manifest, p.Lock, nil); err != nil || !pinsDiffer(p.Lock, in.Lock) {
-			return err
+		// Another writer came first: start from what it left.
+		if FilesDigest(p.ManifestData, p.LockData) != before {
+			if in, err = p.Resolve(ctx, p.Manifest, p.Lock, nil); err != nil || !pinsDiffer(p.Lock, in.Lock) {
+				return err
+			}
 		}
+		p.wroteLock = true
 		return p.Save(p.ManifestData, in.Lock)
 	})
 	return in, err
@@ -87,6 +91,7 @@ func (p *Project) Resolve(ctx context.Context, m *manifest.Manifest, old *lock.L
 			return in, err
 		}
 	}
+	p.register()
 	if err := p.readLocal(&in); err != nil {
 		return in, err
 	}

@@ -61,10 +61,11 @@ type Project struct {
 	// AskAgain has npm asked about the servers that could not be pinned before.
 	AskAgain bool
 
-	resolver *resolve.Resolver
-	watch    *stamp.Stamp   // every file that a rendering depends on
-	outside  []trust.Action // the consents that reading the packages took
-	sources  []string       // the local packages' copies in the store
+	resolver  *resolve.Resolver
+	wroteLock bool
+	watch     *stamp.Stamp   // every file that a rendering depends on
+	outside   []trust.Action // the consents that reading the packages took
+	sources   []string       // the local packages' copies in the store
 }
 
 // Find locates the project for a working directory. It reads no file.

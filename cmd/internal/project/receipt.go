@@ -3,10 +3,12 @@ package project
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
+	"agentpack/lock"
 )
 
 // A Receipt says what was rendered for one working directory, and from which
@@ -16,6 +18,9 @@ import (
 // Its file is one line of JSON and then the stamp.
 type Receipt struct {
 	Project string           `json:"project"`
+	Cwd     string           `json:"cwd"`
+	Files   string           `json:"files"`             // see FilesDigest
+	Inputs  string           `json:"inputs"`            // a digest of those, the local packages and the binary
 	Sources []string         `json:"sources,omitempty"` // the local packages' copies
 	Built   map[string]Built `json:"built"`             // by launcher name
 
@@ -26,10 +31,29 @@ type Receipt struct {
 
 // Built is one rendered directory.
 type Built struct {
-	Dir     string   `json:"dir"`
-	Needs   []string `json:"needs,omitempty"` // the IDs of its actions
-	Notes   []string `json:"notes,omitempty"`
-	Dropped []string `json:"dropped,omitempty"`
+	Dir string `json:"dir"`
+	// Doubtful says that it was made from the same inputs but that the stamp does
+	// not cover it: gc keeps it, and a launch renders it again.
+	Doubtful bool     `json:"doubtful,omitempty"`
+	Needs    []string `json:"needs,omitempty"` // the IDs of its actions
+	Notes    []string `json:"notes,omitempty"`
+	Dropped  []string `json:"dropped,omitempty"`
+}
+
+// FilesDigest stands for the content of a manifest and its lock.
+func FilesDigest(manifestData, lockData []byte) string {
+	return home.Key(string(manifestData), string(lockData))
+}
+
+// KnownDir returns the directory that has a file, holding its path, for each
+// project that has used the store.
+func KnownDir() string { return home.Data("projects") }
+
+func (p *Project) register() {
+	file := KnownDir() + "/" + home.Key(p.Dir)
+	if _, err := os.Lstat(file); err != nil {
+		_ = home.WriteFile(file, []byte(p.Dir)) // where that fails, so does all that gc could undo
+	}
 }
 
 // ReceiptDir returns the directory of all receipts.
@@ -59,31 +83,53 @@ func (p *Project) receiptFile() string {
 	return ReceiptDir() + "/" + home.Key(self, manifest, p.Root, p.Cwd, p.Home, os.Getenv("XDG_CONFIG_HOME"))
 }
 
-// receipt returns the project's receipt if it is fresh, else an empty one.
+// receipt returns the project's receipt. If that is not fresh, all that it has built is doubtful.
 func (p *Project) receipt() *Receipt {
-	if r, err := ReadReceipt(p.receiptFile()); err == nil && len(p.With) == 0 && r.Fresh() {
-		return r
+	r, err := ReadReceipt(p.receiptFile())
+	if err != nil || len(p.With) > 0 {
+		return &Receipt{}
 	}
-	return &Receipt{}
-}
-
-// saveReceipt adds built to r, which holds what is still true of earlier runs.
-func (p *Project) saveReceipt(r *Receipt, built map[string]Built) error {
-	if len(p.With) > 0 {
-		return nil
-	}
-	for name, b := range r.Built {
-		if _, again := built[name]; !again {
-			built[name] = b
+	if !r.Fresh() {
+		r.stamp = nil
+		for name, b := range r.Built {
+			r.Built[name] = Built{Dir: b.Dir, Doubtful: true}
 		}
 	}
-	// The older state of a path wins, so a change between the two runs shows.
-	watched := stamp.Decode(r.stamp)
-	watched.Merge(p.watch)
-	*r = Receipt{Project: p.Dir, Sources: p.sources, Built: built, Harnesses: p.Manifest.Harnesses, Outside: ids(p.outside)}
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
+	return r
+}
+
+// saveReceipt writes built, with what is still true of the earlier receipt.
+func (p *Project) saveReceipt(earlier *Receipt, built map[string]Built) {
+	if len(p.With) > 0 {
+		return
 	}
-	return home.WriteFile(p.receiptFile(), append(append(data, '\n'), watched.Encode()...))
+	binary := ""
+	if self, err := os.Executable(); err == nil {
+		if info, err := os.Stat(self); err == nil {
+			binary = fmt.Sprint(self, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	r := Receipt{
+		Project: p.Dir, Cwd: p.Cwd, Files: FilesDigest(p.ManifestData, p.LockData),
+		Sources: p.sources, Built: built, Harnesses: p.Manifest.Harnesses, Outside: ids(p.outside),
+	}
+	r.Inputs = home.Key(append([]string{r.Files, binary}, r.Sources...)...)
+	if p.wroteLock {
+		p.watch.Wrote(p.File(lock.FileName), p.LockData)
+	}
+	watched := &stamp.Stamp{}
+	if earlier.Inputs == r.Inputs {
+		// The older state of a path wins, so a change between the two runs shows.
+		watched = stamp.Decode(earlier.stamp)
+		for name, b := range earlier.Built {
+			if _, again := built[name]; !again {
+				built[name] = b
+			}
+		}
+	}
+	watched.Merge(p.watch)
+	// Without a receipt the next launch is only slower, so a read-only home is no fault.
+	if data, err := json.Marshal(r); err == nil {
+		_ = home.WriteFile(p.receiptFile(), append(append(data, '\n'), watched.Encode()...))
+	}
 }

@@ -34,6 +34,12 @@ func (p *Project) Sync(ctx context.Context, modeName string, hosts []*native.Hos
 	return built, p.strict(built...)
 }
 
+// Rebuild is Sync without faith in earlier runs.
+func (p *Project) Rebuild(ctx context.Context, modeName string, hosts []*native.Host) ([]Built, error) {
+	built, _, err := p.build(ctx, p.receipt(), modeName, hosts)
+	return built, err
+}
+
 // Ready returns the directory to launch, once the user has approved what it can do.
 func (p *Project) Ready(ctx context.Context, modeName string, h *native.Host) (string, error) {
 	r, hosts := p.receipt(), []*native.Host{h}
@@ -70,12 +76,12 @@ func orDefault(hosts []*native.Host, named []string) []*native.Host {
 
 // lookup returns nil unless the receipt has every directory and the store does too.
 func (r *Receipt) lookup(project, modeName string, hosts []*native.Host) (built []Built) {
-	if r.Built == nil || !trust.Approved(project, r.Outside) {
+	if r.stamp == nil || !trust.Approved(project, r.Outside) {
 		return nil
 	}
 	for _, h := range hosts {
 		b := r.Built[launcher.Name(h.Info().Name, modeName)]
-		if _, err := os.Lstat(b.Dir); err != nil {
+		if _, err := os.Lstat(b.Dir); err != nil || b.Doubtful {
 			return nil
 		}
 		built = append(built, b)
@@ -110,7 +116,8 @@ func (p *Project) build(ctx context.Context, r *Receipt, modeName string, hosts 
 		built[i].Notes = append(misses[i], built[i].Notes...)
 		byName[launcher.Name(h.Info().Name, modeName)] = built[i]
 	}
-	return built, in, p.saveReceipt(r, byName)
+	p.saveReceipt(r, byName)
+	return built, in, nil
 }
 
 // Render renders for one harness, in memory.

@@ -15,6 +15,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// The kernel's file clock ticks at least every 10 ms; some disks keep only
+// every other second.
+const (
+	fineTick   = 11 * time.Millisecond
+	coarseTick = 2 * time.Second
+)
+
 // A Stamp is the state of a set of paths. It is safe for concurrent use.
 type Stamp struct {
 	mu    sync.Mutex
@@ -30,6 +37,12 @@ func (s *Stamp) Watch(path string) {
 	}
 	now := time.Now()
 	sum, settled := look(path)
+	// A moment's wait is cheaper than doing all the work again next time.
+	if wait := settled.Sub(now); wait > 0 && wait <= fineTick {
+		time.Sleep(wait)
+		now = time.Now()
+		sum, settled = look(path)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.state == nil {
@@ -45,6 +58,18 @@ func (s *Stamp) Watch(path string) {
 func (s *Stamp) ReadFile(path string) ([]byte, error) {
 	s.Watch(path)
 	return os.ReadFile(path)
+}
+
+// Wrote records a file anew after the caller has replaced it with data.
+func (s *Stamp) Wrote(path string, data []byte) {
+	s.mu.Lock()
+	delete(s.state, path)
+	s.mu.Unlock()
+	if now, err := s.ReadFile(path); err != nil || !bytes.Equal(now, data) {
+		s.mu.Lock()
+		s.racy = true
+		s.mu.Unlock()
+	}
 }
 
 // Merge adds what other has recorded.
@@ -128,11 +153,9 @@ func look(path string) (sum uint64, settled time.Time) {
 		sum = (sum ^ n) * 1099511628211
 		sum ^= sum >> 29
 	}
-	// The kernel's file clock ticks at least every 10 ms; some disks keep only
-	// every other second.
-	tick := 12 * time.Millisecond
+	tick := fineTick
 	if st.Ctim.Nsec == 0 {
-		tick = 2 * time.Second
+		tick = coarseTick
 	}
 	return sum | 1, time.Unix(st.Ctim.Unix()).Add(tick)
 }

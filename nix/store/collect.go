@@ -1,0 +1,51 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// List returns the paths of a store's entries, and of what killed processes
+// left half made. The latter may be deleted only while nothing adds to the store.
+func (s Store) List() (entries, leftovers []string, err error) {
+	all, err := os.ReadDir(s.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, nil
+	}
+	for _, entry := range all {
+		if path := filepath.Join(s.Dir, entry.Name()); strings.HasPrefix(entry.Name(), tempPrefix) {
+			leftovers = append(leftovers, path)
+		} else if _, name, ok := strings.Cut(entry.Name(), "-"); ok && len(entry.Name())-len(name) == hashLength+1 {
+			entries = append(entries, path)
+		}
+	}
+	return entries, leftovers, err
+}
+
+const hashLength = 32
+
+// Intact reports whether an entry's content is what its name says.
+func Intact(path string) bool {
+	tree, err := Scan(path, nil)
+	if err != nil {
+		return false
+	}
+	hash, err := tree.Hash()
+	base := filepath.Base(path)
+	return err == nil && hash.Entry(base[hashLength+1:]) == base
+}
+
+// Delete removes a directory so that nobody ever finds a part of it under its name.
+func Delete(path string) error {
+	dir, base := filepath.Split(path)
+	gone := dir + tempPrefix + strings.TrimPrefix(base, tempPrefix)
+	if gone != path {
+		if err := errors.Join(RemoveAll(gone), rename(path, gone)); err != nil {
+			return err
+		}
+	}
+	return RemoveAll(gone)
+}
