@@ -27,6 +27,12 @@ const (
 // UserHooksFile, in a prepared directory, is a link to the user's own hooks.
 const UserHooksFile = "user-hooks.json"
 
+// Files of a prepared directory with a preamble of its own.
+const (
+	PartsFile    = "parts.json"   // []Part, of PreambleFile
+	HandoverFile = "hand-over.md" // an earlier conversation, and the source of its part
+)
+
 // Variables that the launcher gives to the harness, and so to hooks and servers.
 const (
 	EnvDir      = "AGENTPACK_DIR"      // the rendered directory
@@ -41,6 +47,8 @@ const (
 	// EnvWas prefixes each variable that the launcher changed: "" if it was
 	// unset, else "=" and its value. A nested launch puts them back.
 	EnvWas = "AGENTPACK_WAS_"
+	// EnvHandover names a file for prepare to end the preamble with, once.
+	EnvHandover = "AGENTPACK_HANDOVER"
 	// EnvPrepared tells the launcher, once, that prepare has run.
 	EnvPrepared = "AGENTPACK_PREPARED"
 )

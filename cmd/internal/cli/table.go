@@ -59,6 +59,9 @@ func commands() []command {
 			preambleCommand(),
 
 			// Conversations.
+			transcriptsCommand(),
+			resumeCommand(),
+			usageCommand(),
 
 			// Upkeep.
 			trustCommand(),
@@ -70,6 +73,7 @@ func commands() []command {
 
 			// Internal.
 			prepareCommand(),
+			titleExecCommand(),
 			mcpExecCommand(),
 			hookExecCommand(),
 			fetchCommand(),

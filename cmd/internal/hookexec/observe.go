@@ -1,10 +1,31 @@
 package hookexec
 
+import (
+	"agentpack/cmd/internal/record"
+	"agentpack/cmd/internal/title"
+	"agentpack/cmd/internal/transcript"
+	"agentpack/lock/pack"
+)
+
 // observe is where agentpack itself follows a conversation. It sees every
 // decoded event that no handler has blocked; hook.Observed lists those that
 // come in every launch. What it returns is added to the model's context.
 //
 // An observer cannot block, and keeps its failures to itself.
 func (c *call) observe() (context string) {
-	return ""
+	e := c.event
+	if e.Subagent || !transcript.ValidID(e.SessionID) {
+		return ""
+	}
+	switch e.Name {
+	case pack.SessionStart:
+		var resumed bool
+		if context, resumed, _ = record.Start(c.host, e); resumed {
+			title.Resumed(c.host.Info().Name, e.SessionID)
+		}
+	case pack.UserPromptSubmit:
+		prompt, _ := e.Fields["prompt"].(string)
+		title.Prompt(c.host.Info().Name, e.SessionID, prompt)
+	}
+	return context
 }

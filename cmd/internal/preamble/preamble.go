@@ -70,10 +70,15 @@ func Compose(l *native.Launch, roles, loads []string) (Preamble, error) {
 			return nil, unknownRole(role, l.Config.RoleFiles, roleFiles)
 		}
 	}
-	if l.Config.Locate {
-		parts = append(parts, harness.Part{Source: "location", Text: strings.TrimSpace(fmt.Sprintf(layout.Location, l.Dir))})
+	return parts.locate(l), nil
+}
+
+// locate appends where the rendered directory is, if delivered text mentions it.
+func (p Preamble) locate(l *native.Launch) Preamble {
+	if !l.Config.Locate {
+		return p
 	}
-	return parts, nil
+	return append(p, harness.Part{Source: "location", Text: strings.TrimSpace(fmt.Sprintf(layout.Location, l.Dir))})
 }
 
 // rendered cuts the rendered preamble back into its parts.

@@ -4,7 +4,6 @@
 package prepare
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -44,12 +43,9 @@ type Result struct {
 func Make(r Request) (*Result, error) {
 	res := &Result{Launch: native.Launch{Place: r.Place, Dir: r.Dir, Args: r.Args, Notes: r.Notes}}
 	l := &res.Launch
-	data, err := os.ReadFile(filepath.Join(r.Dir, layout.LaunchFile))
-	if err == nil {
-		err = json.Unmarshal(data, &l.Config)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a whole rendered directory (%w): run `agentpack verify --repair`", r.Dir, err)
+	var err error
+	if l.Config, err = native.ReadConfig(r.Dir); err != nil {
+		return nil, err
 	}
 	h, err := host.Find(l.Config.Harness)
 	if err != nil {
@@ -63,8 +59,12 @@ func Make(r Request) (*Result, error) {
 	if res.Parts, err = preamble.Compose(l, r.Roles, loads); err != nil {
 		return nil, err
 	}
+	if err := res.handOver(); err != nil {
+		return nil, err
+	}
 	if l.Preamble = res.Parts.Text(); len(res.Parts) > len(l.Config.Parts) {
 		l.Files.Put(layout.PreambleFile, store.Text(l.Preamble))
+		l.Files.Put(layout.PartsFile, res.Parts.Index())
 	}
 	if l.Config.Selectors != nil {
 		m := mode.New(*l.Config.Selectors, "")

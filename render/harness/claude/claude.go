@@ -65,7 +65,8 @@ func (Harness) Render(b *harness.Build) {
 	l.ArgsIf(launcher.Prepared(SettingsFile), "--settings="+launcher.State(SettingsFile))
 	// The last of these flags wins, so prepare joins the user's file to ours.
 	l.PrepareIf(launcher.HasFlag(PreambleFlag))
-	l.ArgsIf(launcher.Set(launcher.Preamble), PreambleFlag+"="+launcher.Preamble)
+	// With a snapshot, a resumed conversation would keep its first preamble.
+	l.ArgsIf(launcher.Set(launcher.Preamble), PreambleFlag+"="+launcher.Preamble, "--system-prompt-snapshot=off")
 	l.ArgsIf(launcher.Set(launcher.Model), "--model="+launcher.Model)
 	l.ArgsIf(launcher.Set(launcher.Effort), "--effort="+launcher.Effort)
 	l.ArgsIf(launcher.Yolo, "--dangerously-skip-permissions")

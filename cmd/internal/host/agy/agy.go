@@ -13,6 +13,8 @@ import (
 // Host returns the Antigravity CLI.
 func Host() *native.Host {
 	return &native.Host{
+		Conversations: conversations(),
+
 		Harness: agy.Harness{},
 		Finds:   finds,
 		Loads:   loads,

@@ -14,6 +14,8 @@ import (
 // Host returns Claude Code.
 func Host() *native.Host {
 	return &native.Host{
+		Conversations: conversations(),
+
 		Harness: claude.Harness{},
 		Finds:   finds,
 		Loads:   loads,

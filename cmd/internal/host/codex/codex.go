@@ -12,6 +12,8 @@ import (
 // Host returns Codex.
 func Host() *native.Host {
 	return &native.Host{
+		Conversations: conversations(),
+
 		Harness: codex.Harness{},
 		Finds:   finds,
 		Loads:   loads,

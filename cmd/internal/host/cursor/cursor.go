@@ -12,6 +12,8 @@ import (
 // Host returns the Cursor CLI.
 func Host() *native.Host {
 	return &native.Host{
+		Conversations: conversations(),
+
 		Harness: cursor.Harness{},
 		Finds:   finds,
 		Loads:   func(p native.Place) []string { return p.Chain("AGENTS.md", "CLAUDE.md") },

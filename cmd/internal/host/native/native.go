@@ -21,6 +21,7 @@ import (
 // A Host is one harness. Every function but those of Harness may be nil.
 type Host struct {
 	harness.Harness
+	Conversations Conversations
 
 	// Finds returns where the harness looks for items by itself.
 	Finds func(Place) []Location

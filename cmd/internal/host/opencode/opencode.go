@@ -9,6 +9,8 @@ import (
 // Host returns OpenCode.
 func Host() *native.Host {
 	return &native.Host{
+		Conversations: conversations(),
+
 		Harness: opencode.Harness{},
 	}
 }

@@ -9,6 +9,8 @@ import (
 // Host returns pi.
 func Host() *native.Host {
 	return &native.Host{
+		Conversations: conversations(),
+
 		Harness: pi.Harness{},
 	}
 }

@@ -1,0 +1,101 @@
+package claude
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/transcript"
+
+	"github.com/tidwall/gjson"
+)
+
+func conversations() native.Conversations {
+	return native.Conversations{Source: source, Resume: native.ResumeBy("--resume"), Limits: limits}
+}
+
+// source reads projects/DIRECTORY/ID.jsonl. Subagents' logs lie deeper.
+func source(p native.Place) transcript.Source {
+	return transcript.Logs{
+		Files:   func() []string { return transcript.Below(configDir(p), "projects", "*", "*.jsonl") },
+		Parse:   parse,
+		TimeKey: "timestamp",
+		Head: func(line gjson.Result, c *transcript.Conversation) bool {
+			// The directory's name is lossy, and later lines follow the agent's cd.
+			c.Cwd = cmp.Or(c.Cwd, line.Get("cwd").Str)
+			c.Title = cmp.Or(line.Get("customTitle").Str, c.Title)
+			return true
+		},
+		Describe: describe,
+	}
+}
+
+func parse(line gjson.Result) []transcript.Message {
+	kind := line.Get("type").Str
+	if kind != "user" && kind != "assistant" && kind != "attachment" || line.Get("isSidechain").Bool() {
+		return nil
+	}
+	content := line.Get("message.content")
+	switch kind {
+	case "assistant":
+		return transcript.Content(transcript.Assistant, content, nil)
+	case "attachment":
+		// What the user types while the agent works.
+		if line = line.Get("attachment"); line.Get("type").Str != "queued_command" || line.Get("commandMode").Str != "prompt" {
+			return nil
+		}
+		content = line.Get("prompt")
+	}
+	said := transcript.Content(transcript.User, content, typed)
+	if len(said) == 0 || line.Get("isMeta").Bool() || line.Get("isCompactSummary").Bool() || cmp.Or(line.Get("origin.kind").Str, "human") != "human" {
+		return nil
+	}
+	if text := said[0].Text; strings.HasPrefix(text, "<command-") {
+		name, _ := transcript.Within(text, "command-name")
+		args, _ := transcript.Within(text, "command-args")
+		said[0] = transcript.Message{Role: transcript.Command, Text: strings.TrimSpace(name + " " + args)}
+	} else if strings.HasPrefix(text, "<bash-input>") {
+		command, _ := transcript.Within(text, "bash-input")
+		said[0] = transcript.Message{Role: transcript.Command, Text: "! " + command}
+	}
+	return said
+}
+
+func typed(text string) string {
+	if strings.HasPrefix(text, "<local-command-") || strings.HasPrefix(text, "[Request interrupted by user") {
+		return ""
+	}
+	return transcript.Without(text, "system-reminder", "task-notification", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection")
+}
+
+// describe finds the title and the tokens. Claude Code 2.1 appends a total when
+// it exits; without one, they are known only if the tail is the whole log.
+func describe(f *transcript.File, c *transcript.Conversation) {
+	c.ID = strings.TrimSuffix(filepath.Base(c.Path), ".jsonl")
+	var named, generated string
+	var total bool
+	counted := map[string]bool{} // one response spans several lines
+	whole := f.Tail(func(line gjson.Result) bool {
+		switch kind := line.Get("type").Str; {
+		case kind == "custom-title":
+			named = cmp.Or(named, line.Get("customTitle").Str)
+		case kind == "ai-title":
+			generated = cmp.Or(generated, line.Get("aiTitle").Str)
+		case kind == "cost-state" && !total:
+			for _, model := range line.Get("modelUsage").Map() {
+				c.Tokens += transcript.Total(model, "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+				total = true
+			}
+		case kind == "assistant" && !total:
+			if id := line.Get("message.id").Str; id == "" || !counted[id] {
+				counted[id] = true
+				c.Tokens += transcript.Total(line.Get("message.usage"), "input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+			}
+		}
+		return named == "" || !total
+	})
+	if c.Title = cmp.Or(named, c.Title, generated); !total && !whole {
+		c.Tokens = 0
+	}
+}

@@ -1,0 +1,100 @@
+package codex
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/transcript"
+
+	"github.com/tidwall/gjson"
+)
+
+func conversations() native.Conversations {
+	return native.Conversations{Source: source, Resume: resume, KeepsPreamble: true, Limits: limits}
+}
+
+func resume(c *transcript.Conversation, args []string) []string {
+	if len(args) > 0 && (args[0] == "exec" || args[0] == "e") {
+		return append([]string{"exec", "resume", c.ID}, args[1:]...)
+	}
+	return append([]string{"resume", c.ID}, args...)
+}
+
+// rollouts returns the logs, which lie under the day on which each began.
+func rollouts(dir string) []string {
+	return transcript.Below(dir, "sessions", "*", "*", "*", "rollout-*.jsonl")
+}
+
+func source(p native.Place) transcript.Source {
+	return transcript.Logs{
+		Files:   func() []string { return rollouts(configDir(p)) },
+		Parse:   parse,
+		TimeKey: "timestamp",
+		Head: func(line gjson.Result, c *transcript.Conversation) bool {
+			// A fork repeats its parent's session_meta after its own.
+			if c.ID != "" || line.Get("type").Str != "session_meta" {
+				return true
+			}
+			meta := line.Get("payload")
+			c.ID, c.Cwd = meta.Get("id").Str, meta.Get("cwd").Str
+			return !meta.Get("source.subagent").Exists() && meta.Get("thread_source").Str != "subagent"
+		},
+		Describe: func(f *transcript.File, c *transcript.Conversation) {
+			f.Tail(func(line gjson.Result) bool {
+				c.Tokens = tokenCount(line).Get("info.total_token_usage.total_tokens").Int()
+				return c.Tokens == 0
+			})
+		},
+		Index: func(byID map[string]*transcript.Conversation) {
+			for line := range transcript.Lines(filepath.Join(configDir(p), "session_index.jsonl")) {
+				if c := byID[line.Get("id").Str]; c != nil {
+					c.Title = line.Get("thread_name").Str
+				}
+			}
+		},
+	}
+}
+
+// tokenCount returns the payload of a token_count event, and nothing for another line.
+func tokenCount(line gjson.Result) gjson.Result {
+	if line.Get("payload.type").Str != "token_count" {
+		return gjson.Result{}
+	}
+	return line.Get("payload")
+}
+
+// parse takes the user's words from events: a response_item of the user's may be
+// injected context.
+func parse(line gjson.Result) []transcript.Message {
+	switch line.Get("payload.type").Str {
+	case "message":
+		if line.Get("payload.role").Str == "assistant" {
+			return transcript.Content(transcript.Assistant, line.Get("payload.content"), nil)
+		}
+	case "user_message":
+		return transcript.Content(transcript.User, line.Get("payload.message"), nil)
+	case "item_completed":
+		return parseItem(line.Get("payload.item"))
+	}
+	return nil
+}
+
+func parseItem(item gjson.Result) []transcript.Message {
+	var call transcript.Message
+	switch item.Get("type").Str {
+	case "UserMessage":
+		return transcript.Content(transcript.User, item.Get("content"), nil)
+	case "CommandExecution":
+		call = transcript.Call("shell", item.Get("command.2").Str) // after SHELL -lc
+	case "FileChange":
+		call = transcript.Call("edit", strings.Join(slices.Sorted(maps.Keys(item.Get("changes").Map())), " "))
+	case "McpToolCall":
+		call = transcript.Call(item.Get("server").Str+"."+item.Get("tool").Str, transcript.Subject(item.Get("arguments")))
+	default:
+		return nil
+	}
+	return []transcript.Message{call}
+}

@@ -1,0 +1,94 @@
+package codex
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/stamp"
+	"agentpack/cmd/internal/transcript"
+	"agentpack/cmd/internal/usage"
+
+	"github.com/tidwall/gjson"
+)
+
+// limits reads the figures that come with every response from the log that was
+// written last. That can be any of thousands, since a resumed thread stays under
+// its first day. So the latest few are remembered, and all are looked at only
+// when a thread has been opened or a prompt typed, and once a minute.
+func limits(p native.Place) []usage.Window {
+	const few, watched = 100, 8
+	dir, now := configDir(p), time.Now()
+	sum := stamp.Sum(filepath.Join(dir, "thread-writer-locks"), filepath.Join(dir, "history.jsonl"), filepath.Join(dir, now.Format("sessions/2006/01/02")))
+	memo := usage.Recall(dir)
+	if sum == memo.Sum && sum != 0 && now.Sub(memo.Taken).Abs() < time.Minute {
+		const tick = 20 * time.Millisecond // a file's clock lags
+		return latest(byAge(memo.Files, memo.Taken.Add(-tick)), memo.Windows)
+	}
+	files := rollouts(dir)
+	logs := byAge(files, time.Time{})
+	memo = usage.Memo{Windows: latest(logs, nil), Sum: sum, Taken: now}
+	if len(files) > few {
+		for _, log := range logs[:min(watched, len(logs))] {
+			memo.Files = append(memo.Files, log.path)
+		}
+		usage.Remember(dir, memo)
+	}
+	return memo.Windows
+}
+
+type log struct {
+	path     string
+	modified time.Time
+}
+
+// byAge returns the logs that were written after a time, the latest first.
+func byAge(paths []string, after time.Time) (logs []log) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(after) {
+			logs = append(logs, log{path, info.ModTime()})
+		}
+	}
+	slices.SortFunc(logs, func(a, b log) int { return cmp.Or(b.modified.Compare(a.modified), cmp.Compare(b.path, a.path)) })
+	return logs
+}
+
+// latest adds to known what logs have that is newer. A thread on an API key or
+// another provider has no limits, so it may take several.
+func latest(logs []log, known []usage.Window) []usage.Window {
+	for _, log := range logs[:min(50, len(logs))] {
+		if slices.ContainsFunc(known, func(w usage.Window) bool { return w.Scope == "" && w.Seen.After(log.modified) }) {
+			break
+		}
+		f, err := transcript.Open(log.path)
+		if err != nil {
+			continue
+		}
+		f.Tail(func(line gjson.Result) bool {
+			found := windows(tokenCount(line).Get("rate_limits"), cmp.Or(transcript.Time(line.Get("timestamp")), log.modified))
+			known = usage.Newest(known, found)
+			return len(found) == 0 || found[0].Scope != ""
+		})
+		f.Close()
+	}
+	return known
+}
+
+func windows(limits gjson.Result, seen time.Time) (list []usage.Window) {
+	scope := ""
+	if id := limits.Get("limit_id").Str; id != "" && id != "codex" {
+		scope = cmp.Or(limits.Get("limit_name").Str, id)
+	}
+	for _, key := range []string{"primary", "secondary"} {
+		if w := limits.Get(key); w.Get("used_percent").Type == gjson.Number {
+			list = append(list, usage.Window{
+				Minutes: int(w.Get("window_minutes").Int()), Scope: scope, Percent: w.Get("used_percent").Num,
+				Resets: transcript.Time(w.Get("resets_at")), Seen: seen,
+			})
+		}
+	}
+	return list
+}

@@ -1,0 +1,69 @@
+package copilot
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/transcript"
+
+	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
+)
+
+func conversations() native.Conversations {
+	return native.Conversations{Source: source, Resume: native.ResumeBy("--resume"), PromptFlag: "--interactive"}
+}
+
+func source(p native.Place) transcript.Source {
+	return transcript.Logs{
+		Files:   func() []string { return transcript.Below(configDir(p), "session-state", "*", "events.jsonl") },
+		Parse:   parse,
+		TimeKey: "timestamp",
+		Head: func(line gjson.Result, c *transcript.Conversation) bool {
+			c.Cwd = cmp.Or(c.Cwd, line.Get("data.context.cwd").Str)
+			return true
+		},
+		Beside:   func(path string) []string { return []string{workspace(path)} },
+		Describe: describe,
+	}
+}
+
+func workspace(log string) string { return filepath.Join(filepath.Dir(log), "workspace.yaml") }
+
+func describe(f *transcript.File, c *transcript.Conversation) {
+	var about struct{ Cwd, Name string }
+	data, _ := os.ReadFile(workspace(c.Path))
+	_ = yaml.Unmarshal(data, &about) // the log alone will do
+	c.ID, c.Cwd, c.Title = filepath.Base(filepath.Dir(c.Path)), cmp.Or(about.Cwd, c.Cwd), about.Name
+	f.Tail(func(line gjson.Result) bool {
+		if line.Get("type").Str != "session.shutdown" {
+			return true
+		}
+		for _, model := range line.Get("data.accountingSnapshot.modelMetrics").Map() {
+			c.Tokens += transcript.Total(model, "usage.inputTokens", "usage.outputTokens") // input includes what was cached
+		}
+		return false
+	})
+}
+
+// parse leaves out what has an agentId, which is a subagent's, and a user.message
+// with a source, which is a skill's or another agent's.
+func parse(line gjson.Result) (said []transcript.Message) {
+	switch line.Get("type").Str {
+	case "user.message":
+		if cmp.Or(line.Get("data.source").Str, "user") == "user" {
+			said = transcript.Content(transcript.User, line.Get("data.content"), nil)
+		}
+	case "assistant.message":
+		said = transcript.Content(transcript.Assistant, line.Get("data.content"), nil)
+		for _, call := range line.Get("data.toolRequests").Array() {
+			said = append(said, transcript.Call(call.Get("name").Str, transcript.Subject(call.Get("arguments"))))
+		}
+	}
+	if said == nil || line.Get("agentId").Str != "" {
+		return nil
+	}
+	return said
+}

@@ -1,0 +1,54 @@
+package cursor
+
+import (
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/transcript"
+
+	"github.com/tidwall/gjson"
+)
+
+func conversations() native.Conversations {
+	return native.Conversations{Source: source, Resume: native.ResumeBy("--resume")}
+}
+
+// source joins a chat's readable log to its meta.json. The shapes are as third
+// parties describe them: Cursor was not run.
+func source(p native.Place) transcript.Source {
+	id := func(log string) string { return strings.TrimSuffix(filepath.Base(log), ".jsonl") }
+	metas := sync.OnceValue(func() map[string]string {
+		byID := map[string]string{}
+		for _, path := range transcript.Below(p.Dir("CURSOR_CONFIG_DIR", ".cursor"), "chats", "*", "*", "meta.json") {
+			byID[filepath.Base(filepath.Dir(path))] = path
+		}
+		return byID
+	})
+	return transcript.Logs{
+		Files: func() []string {
+			return transcript.Below(p.Dir("CURSOR_DATA_DIR", ".cursor"), "projects", "*", "agent-transcripts", "*", "*.jsonl")
+		},
+		Parse:  parse,
+		Beside: func(log string) []string { return []string{metas()[id(log)]} },
+		Describe: func(_ *transcript.File, c *transcript.Conversation) {
+			meta := transcript.Document(metas()[id(c.Path)])
+			c.ID, c.Cwd, c.Title = id(c.Path), meta.Get("cwd").Str, meta.Get("title").Str
+			c.Started, c.Updated = transcript.Time(meta.Get("createdAtMs")), transcript.Time(meta.Get("updatedAtMs"))
+		},
+	}
+}
+
+func parse(line gjson.Result) []transcript.Message {
+	role := transcript.Role(line.Get("role").Str)
+	if role != transcript.User && role != transcript.Assistant {
+		return nil
+	}
+	return transcript.Content(role, line.Get("message.content"), func(text string) string {
+		if query, found := transcript.Within(text, "user_query"); found {
+			return query
+		}
+		return transcript.Without(text, "user_info", "rules", "git_status", "attached_files", "system_reminder", "timestamp")
+	})
+}

@@ -1,0 +1,61 @@
+package grok
+
+import (
+	"cmp"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/transcript"
+
+	"github.com/tidwall/gjson"
+)
+
+func conversations() native.Conversations {
+	return native.Conversations{Source: source, Resume: native.ResumeBy("--resume")}
+}
+
+// source reads sessions/DIRECTORY/ID/, where subagents have their logs too.
+func source(p native.Place) transcript.Source {
+	return transcript.Logs{
+		Files: func() []string {
+			return transcript.Below(p.Dir("GROK_HOME", ".grok"), "sessions", "*", "*", "updates.jsonl")
+		},
+		Parse:    parse,
+		TimeKey:  "params._meta.agentTimestampMs",
+		Beside:   beside,
+		Describe: describe,
+	}
+}
+
+func beside(log string) []string {
+	return []string{filepath.Join(filepath.Dir(log), "summary.json"), filepath.Join(filepath.Dir(log), "usage.json")}
+}
+
+func describe(_ *transcript.File, c *transcript.Conversation) {
+	files, dir := beside(c.Path), filepath.Dir(c.Path)
+	summary := transcript.Document(files[0])
+	if strings.HasPrefix(summary.Get("session_kind").Str, "subagent") {
+		return
+	}
+	encoded, _ := url.PathUnescape(filepath.Base(filepath.Dir(dir)))
+	c.ID, c.Cwd = filepath.Base(dir), cmp.Or(summary.Get("info.cwd").Str, encoded)
+	c.Title = cmp.Or(summary.Get("generated_title").Str, summary.Get("session_summary").Str)
+	c.Updated = cmp.Or(c.Updated, transcript.Time(summary.Get("updated_at")))
+	c.Tokens = transcript.Document(files[1]).Get("session.totalTokens").Int()
+}
+
+func parse(line gjson.Result) []transcript.Message {
+	switch line.Get("params.update.sessionUpdate").Str {
+	case "user_message_chunk":
+		return transcript.Content(transcript.User, line.Get("params.update.content"), func(text string) string {
+			return transcript.Without(text, "system-reminder")
+		})
+	case "agent_message_chunk":
+		return transcript.Content(transcript.Assistant, line.Get("params.update.content"), nil)
+	case "tool_call":
+		return []transcript.Message{transcript.Call(line.Get("params.update.title").Str, transcript.Subject(line.Get("params.update.rawInput")))}
+	}
+	return nil
+}

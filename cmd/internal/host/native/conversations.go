@@ -1,0 +1,28 @@
+package native
+
+import (
+	"agentpack/cmd/internal/transcript"
+	"agentpack/cmd/internal/usage"
+)
+
+// Conversations is how a harness keeps conversations and takes them up again.
+type Conversations struct {
+	Source func(Place) transcript.Source
+	// Resume returns the arguments that resume a conversation, with the user's own.
+	Resume func(c *transcript.Conversation, args []string) []string
+	// PromptFlag is what must stand before the first prompt of an interactive
+	// session, if anything.
+	PromptFlag string
+	// KeepsPreamble says that the preamble becomes part of the history, and that a
+	// resumed conversation is not sent it again.
+	KeepsPreamble bool
+	// Limits returns the usage windows that it has left on this machine. It may be nil.
+	Limits func(Place) []usage.Window
+}
+
+// ResumeBy is the Resume of a harness that takes the id after a flag.
+func ResumeBy(flag string) func(*transcript.Conversation, []string) []string {
+	return func(c *transcript.Conversation, args []string) []string {
+		return append([]string{flag + "=" + c.ID}, args...)
+	}
+}

@@ -1,0 +1,198 @@
+package opencode
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/stamp"
+	"agentpack/cmd/internal/transcript"
+	"agentpack/render/harness/opencode"
+	"agentpack/render/launcher"
+
+	"github.com/tidwall/gjson"
+)
+
+func conversations() native.Conversations {
+	return native.Conversations{
+		Source:     func(native.Place) transcript.Source { return &database{} },
+		Resume:     resume,
+		PromptFlag: "--prompt",
+	}
+}
+
+func resume(c *transcript.Conversation, args []string) []string {
+	at := 0
+	if len(args) > 0 && args[0] == "run" {
+		at = 1
+	}
+	return slices.Insert(slices.Clone(args), at, "--session="+c.ID)
+}
+
+// A database is OpenCode's SQLite file, read through its own `db` command: a
+// driver would slow every launch. The file holds credentials too, so it is never
+// copied, and queries name only these three tables.
+type database struct {
+	read uint64 // its stamp at the last Read
+}
+
+// said selects the parts that are messages. A summary is what compaction wrote.
+const said = ` from part p join message m on m.id = p.message_id
+where json_extract(p.data, '$.type') in ('text', 'tool')
+and not ifnull(json_extract(p.data, '$.synthetic'), 0) and not ifnull(json_extract(p.data, '$.ignored'), 0)
+and json_extract(m.data, '$.summary') is not 1 `
+
+const inOrder = ` order by m.time_created, m.id, p.id`
+
+const listQuery = `select id, directory, substr(title, 1, 1100) title, time_created, time_updated,
+tokens_input + tokens_output + tokens_reasoning + tokens_cache_read + tokens_cache_write tokens,
+(select substr(json_extract(p.data, '$.text'), 1, 1100)` + said + `and m.session_id = s.id and json_extract(m.data, '$.role') = 'user'` + inOrder + ` limit 1) prompt
+from session s where parent_id is null`
+
+const partsQuery = `select p.session_id session, p.time_created time, json_extract(m.data, '$.role') role,
+json_extract(p.data, '$.text') text, json_extract(p.data, '$.tool') tool, json_extract(p.data, '$.state.input') input,
+json_extract(p.data, '$.state.status') = 'pending' or json_extract(p.data, '$.time.start') and json_extract(p.data, '$.time.end') is null open` + said
+
+// files returns the database and its write-ahead log. A build from another
+// release channel has the channel in the name.
+func files() (paths []string) {
+	dir := filepath.Join(home.XDG("XDG_DATA_HOME", ".local/share"), "opencode")
+	found := transcript.Below(dir, "opencode*.db")
+	if chosen := os.Getenv("OPENCODE_DB"); filepath.IsAbs(chosen) {
+		found = []string{chosen}
+	} else if chosen != "" {
+		found = []string{filepath.Join(dir, chosen)}
+	}
+	slices.Sort(found)
+	for _, path := range found {
+		if _, err := os.Stat(path); err == nil {
+			paths = append(paths, path, path+"-wal")
+		}
+	}
+	return paths
+}
+
+// List implements transcript.Source.
+func (*database) List(cache *transcript.Cache) ([]*transcript.Conversation, error) {
+	paths := files()
+	if paths == nil {
+		cache.Save(nil)
+		return nil, nil
+	}
+	sum, old := stamp.Sum(paths...), cache.Load()
+	if len(old) > 0 && old[0].Sum == sum && sum != 0 {
+		return transcript.Conversations(old), nil
+	}
+	entries := []transcript.Entry{{Sum: sum}} // so that having none is remembered too
+	err := query(listQuery, func(row gjson.Result) {
+		c := transcript.Conversation{
+			ID: row.Get("id").Str, Cwd: row.Get("directory").Str, Title: row.Get("title").Str, Prompt: row.Get("prompt").Str,
+			Started: transcript.Time(row.Get("time_created")), Updated: transcript.Time(row.Get("time_updated")),
+			Tokens: row.Get("tokens").Int(), Path: paths[0],
+		}
+		if c.Title == "New session - "+c.Started.Format("2006-01-02T15:04:05.000Z") {
+			c.Title = ""
+		}
+		c.Settle()
+		entries = append(entries, transcript.Entry{Conversation: c})
+	})
+	if err != nil {
+		return transcript.Conversations(old), err
+	}
+	cache.Save(entries)
+	return transcript.Conversations(entries), nil
+}
+
+// Read implements transcript.Source. A position is the time of the last part read.
+func (d *database) Read(c *transcript.Conversation, from int64, yield func(transcript.Message)) (int64, error) {
+	sum := stamp.Sum(files()...)
+	if from > 0 && sum == d.read && sum != 0 {
+		return from, nil
+	}
+	d.read = sum
+	var rows []gjson.Result
+	err := query(fmt.Sprintf("%sand p.session_id = '%s' and p.time_created > %d%s", partsQuery, c.ID, from, inOrder),
+		func(row gjson.Result) { rows = append(rows, row) })
+	for i, row := range rows {
+		if i == len(rows)-1 && row.Get("open").Bool() {
+			break // it is still being written
+		}
+		if m := message(row); m.Text != "" {
+			yield(m)
+		}
+		from = max(from, row.Get("time").Int())
+	}
+	return from, err
+}
+
+// Scan implements transcript.Source, with one query: each takes most of a second.
+func (*database) Scan(list []*transcript.Conversation, yield func(*transcript.Conversation, transcript.Message)) error {
+	byID := map[string]*transcript.Conversation{}
+	for _, c := range list {
+		byID[c.ID] = c
+	}
+	return query(partsQuery+inOrder, func(row gjson.Result) {
+		if c := byID[row.Get("session").Str]; c != nil {
+			yield(c, message(row))
+		}
+	})
+}
+
+func message(row gjson.Result) transcript.Message {
+	m := transcript.Message{Role: transcript.Assistant, Text: row.Get("text").Str}
+	if tool := row.Get("tool").Str; tool != "" {
+		m = transcript.Call(tool, transcript.Subject(gjson.Parse(row.Get("input").Str)))
+	} else if row.Get("role").Str == "user" {
+		m.Role = transcript.User
+	}
+	m.Time = transcript.Time(row.Get("time"))
+	return m
+}
+
+func query(sql string, each func(row gjson.Result)) error {
+	// A file and not a pipe, into which OpenCode may exit before it has written all.
+	out, err := os.CreateTemp("", "agentpack-")
+	if err != nil {
+		return err
+	}
+	defer out.Close()
+	os.Remove(out.Name())
+
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	info := opencode.Harness{}.Info()
+	variable := launcher.Variable(info.Name, "BIN")
+	program, err := exec.LookPath(cmp.Or(os.Getenv(variable), info.Program))
+	if err != nil {
+		return fmt.Errorf("its conversations can be read only through its program: %s, or set %s", info.Install, variable)
+	}
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, "db", "--pure", sql, "--format", "json")
+	cmd.Env = append(os.Environ(), "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "NO_COLOR=1")
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = out, &stderr, time.Second
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("`%s db` failed (%w): %s", program, err, transcript.Squeeze(stderr.String(), 200))
+	}
+	rows := json.NewDecoder(bufio.NewReader(io.NewSectionReader(out, 0, 1<<62)))
+	for _, err = rows.Token(); err == nil && rows.More(); {
+		var row json.RawMessage
+		if err = rows.Decode(&row); err == nil {
+			each(gjson.ParseBytes(row))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("`%s db` printed no list of rows: %w", program, err)
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package pi
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/transcript"
+
+	"github.com/tidwall/gjson"
+)
+
+func conversations() native.Conversations {
+	return native.Conversations{
+		Source: source,
+		// By path: given an id from another directory, pi 0.73 offers to fork.
+		Resume: func(c *transcript.Conversation, args []string) []string {
+			return append([]string{"--session", c.Path}, args...)
+		},
+	}
+}
+
+func source(p native.Place) transcript.Source {
+	return transcript.Logs{
+		Files:   func() []string { return sessions(p) },
+		Parse:   parse,
+		TimeKey: "timestamp",
+		Head: func(line gjson.Result, c *transcript.Conversation) bool {
+			if line.Get("type").Str == "session" {
+				c.ID, c.Cwd = line.Get("id").Str, line.Get("cwd").Str
+			}
+			return true
+		},
+		// pi keeps no total, and a name is written once, wherever it was given.
+		Describe: func(f *transcript.File, c *transcript.Conversation) {
+			for line := range f.Forward() {
+				if line.Get("type").Str == "session_info" {
+					c.Title = line.Get("name").Str
+				} else if line.Get("message.role").Str == "assistant" {
+					c.Tokens += transcript.Total(line.Get("message.usage"), "input", "output", "cacheRead", "cacheWrite")
+				}
+			}
+		},
+	}
+}
+
+// sessions returns the logs in the usual place, and in the one that the user chose.
+func sessions(p native.Place) []string {
+	dir := p.Dir("PI_CODING_AGENT_DIR", ".pi/agent")
+	files := transcript.Below(dir, "sessions", "*", "*.jsonl")
+	chosen := cmp.Or(os.Getenv("PI_CODING_AGENT_SESSION_DIR"),
+		transcript.Document(filepath.Join(p.Cwd, ".pi/settings.json")).Get("sessionDir").Str,
+		transcript.Document(filepath.Join(dir, "settings.json")).Get("sessionDir").Str)
+	if chosen == "" {
+		return files
+	}
+	if rest, found := strings.CutPrefix(chosen, "~/"); found {
+		chosen = filepath.Join(p.Home, rest)
+	} else if !filepath.IsAbs(chosen) {
+		chosen = filepath.Join(p.Cwd, chosen)
+	}
+	return slices.Concat(files, transcript.Below(chosen, "*.jsonl"))
+}
+
+func parse(line gjson.Result) []transcript.Message {
+	if line.Get("type").Str != "message" {
+		return nil
+	}
+	switch role := transcript.Role(line.Get("message.role").Str); role {
+	case transcript.User, transcript.Assistant:
+		return transcript.Content(role, line.Get("message.content"), typed)
+	case "bashExecution":
+		return []transcript.Message{{Role: transcript.Command, Text: "! " + line.Get("message.command").Str}}
+	}
+	return nil
+}
+
+// typed turns an expanded skill back into the command that brought it in.
+func typed(text string) string {
+	rest, found := strings.CutPrefix(text, `<skill name="`)
+	if !found {
+		return text
+	}
+	name, _, _ := strings.Cut(rest, `"`)
+	_, args, _ := strings.Cut(rest, "\n</skill>")
+	return strings.TrimSpace("/skill:" + name + " " + strings.TrimSpace(args))
+}

@@ -1,0 +1,66 @@
+package transcript
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// A Hit is a conversation that a search found.
+type Hit struct {
+	*Conversation
+	Count   int       `json:"count"`   // of matching messages
+	Matches []Message `json:"matches"` // the first few, cut to the words around the match
+}
+
+// Search returns those of list with a message that holds phrase, in any case.
+func (s Sources) Search(list []*Conversation, phrase string) (hits []*Hit, err error) {
+	phrase = strings.ToLower(phrase)
+	var mu sync.Mutex
+	found := map[*Conversation]*Hit{}
+	for name, source := range s {
+		own := slices.DeleteFunc(slices.Clone(list), func(c *Conversation) bool { return c.Harness != name })
+		if len(own) == 0 {
+			continue
+		}
+		err = errors.Join(err, source.Scan(own, func(c *Conversation, m Message) {
+			before, _, ok := strings.Cut(strings.ToLower(m.Text), phrase)
+			if !ok {
+				return
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if found[c] == nil {
+				found[c] = &Hit{Conversation: c}
+			}
+			if hit := found[c]; hit.Count < 3 {
+				// Lower case keeps the number of characters, but not of bytes.
+				m.Text = excerpt(m.Text, utf8.RuneCountInString(before), len(phrase))
+				hit.Matches = append(hit.Matches, m)
+			}
+			found[c].Count++
+		}))
+	}
+	for _, c := range list {
+		if found[c] != nil {
+			hits = append(hits, found[c])
+		}
+	}
+	return hits, err
+}
+
+// excerpt returns a line that starts a little ahead of the character at.
+func excerpt(text string, at, length int) string {
+	const lead = 30
+	for i := range text {
+		if at--; at < lead {
+			if i > 0 {
+				return "…" + Squeeze(text[i:], 4*lead+length)
+			}
+			break
+		}
+	}
+	return Squeeze(text, 4*lead+length)
+}

@@ -1,0 +1,131 @@
+package transcript
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+// Time reads RFC 3339, or seconds or milliseconds since 1970. All else is the zero time.
+func Time(value gjson.Result) time.Time {
+	t, _ := time.Parse(time.RFC3339, value.Str)
+	if n := value.Num; n >= 1e11 && n < 1e14 {
+		t = time.UnixMilli(int64(n))
+	} else if n > 0 && n < 1e11 {
+		t = time.Unix(int64(n), 0)
+	}
+	if t = t.UTC(); t.Year() < 1970 || t.Year() > 9999 {
+		return time.Time{}
+	}
+	return t
+}
+
+// Content returns the messages of a content value in the form that model APIs
+// share: a string, or a list of text, image and tool-call blocks. A user's text
+// goes through typed, which may be nil, to take out what the harness added.
+func Content(role Role, content gjson.Result, typed func(string) string) []Message {
+	var texts []string
+	var calls []Message
+	image := false
+	for _, block := range content.Array() {
+		text := block.Str
+		switch block.Get("type").Str {
+		case "text", "output_text":
+			text = block.Get("text").Str
+		case "image", "local_image":
+			image = true
+		case "tool_use":
+			calls = append(calls, Call(block.Get("name").Str, Subject(block.Get("input"))))
+		case "toolCall":
+			calls = append(calls, Call(block.Get("name").Str, Subject(block.Get("arguments"))))
+		case "tool_result":
+			return nil
+		}
+		if role == User && typed != nil {
+			text = typed(text)
+		}
+		if text != "" {
+			texts = append(texts, text)
+		}
+	}
+	if image && texts == nil {
+		texts = []string{"[image]"}
+	}
+	return append([]Message{{Role: role, Text: strings.Join(texts, "\n\n")}}, calls...)
+}
+
+// Call returns a tool call as one short line.
+func Call(name, subject string) Message {
+	return Message{Role: Tool, Text: Squeeze(name+" "+subject, 200)}
+}
+
+// Subject returns the one of a call's arguments that says most, or else all of them.
+func Subject(arguments gjson.Result) string {
+	for _, key := range []string{"command", "CommandLine", "pattern", "file_path", "filePath", "path", "url", "query", "description"} {
+		if subject := arguments.Get(key).Str; subject != "" {
+			return subject
+		}
+	}
+	return arguments.Raw
+}
+
+// Within returns what stands between <tag> and </tag>, if text has that tag.
+func Within(text, tag string) (string, bool) {
+	_, rest, found := strings.Cut(text, "<"+tag+">")
+	if end := strings.LastIndex(rest, "</"+tag+">"); end >= 0 {
+		rest = rest[:end]
+	}
+	return strings.TrimSpace(rest), found
+}
+
+// Without returns text after the leading elements that have one of these tags.
+func Without(text string, tags ...string) string {
+	for i := 0; i < len(tags); i++ {
+		if rest, found := strings.CutPrefix(strings.TrimSpace(text), "<"+tags[i]+">"); found {
+			_, rest, _ = strings.Cut(rest, "</"+tags[i]+">")
+			text, i = strings.TrimSpace(rest), -1
+		}
+	}
+	return text
+}
+
+// Clip returns text, or its first size bytes and an ellipsis.
+func Clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return text[:boundary(text, size)] + "…"
+}
+
+// Squeeze is Clip on one line, with single spaces.
+func Squeeze(text string, size int) string {
+	var line strings.Builder
+	line.Grow(min(len(text), size+1))
+	for word := range strings.FieldsSeq(text) {
+		if line.Len() > size {
+			break
+		} else if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word[:min(len(word), size+1)])
+	}
+	return Clip(line.String(), size)
+}
+
+// boundary returns the start of the character that holds byte i.
+func boundary(text string, i int) int {
+	for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
+		i--
+	}
+	return i
+}
+
+// Total adds up some numbers of an object.
+func Total(object gjson.Result, keys ...string) (n int64) {
+	for _, key := range keys {
+		n += object.Get(key).Int()
+	}
+	return n
+}
