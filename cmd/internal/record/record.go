@@ -4,11 +4,8 @@ package record
 
 import (
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"agentpack/cmd/internal/home"
@@ -60,31 +57,27 @@ func (r *Record) save() error {
 
 // How long after its latest launch a conversation keeps its directories, and its record.
 const (
-	Recent = 30 * 24 * time.Hour
-	Kept   = 365 * 24 * time.Hour
+	recent = 30 * 24 * time.Hour
+	kept   = 365 * 24 * time.Hour
 )
 
-// InUse returns the directories that gc must keep for recent conversations. With
-// prune, it also deletes the records that are too old to keep.
-func InUse(now time.Time, prune bool) (dirs []string, err error) {
-	entries, err := os.ReadDir(dir())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+// Roots returns the directories that gc must keep for recent conversations, and
+// the files of the records that are old enough to delete.
+func Roots() (dirs, stale []string) {
+	entries, _ := os.ReadDir(dir()) // there may be none yet
 	for _, entry := range entries {
 		file := filepath.Join(dir(), entry.Name())
-		info, statErr := entry.Info()
-		if statErr != nil {
-			continue // it has just been replaced
+		info, err := entry.Info()
+		if err != nil {
+			continue // it has just been renamed
 		}
-		if age := now.Sub(info.ModTime()); age > Kept && prune {
-			err = errors.Join(err, os.Remove(file))
-		} else if age <= Recent {
+		if age := time.Since(info.ModTime()); age > kept {
+			stale = append(stale, file)
+		} else if age <= recent {
 			if r := read(file); r != nil {
 				dirs = append(dirs, r.Dirs...)
 			}
 		}
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs), err
+	return dirs, stale
 }

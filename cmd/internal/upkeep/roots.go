@@ -15,6 +15,7 @@ import (
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/project"
+	"agentpack/cmd/internal/record"
 	"agentpack/lock"
 	"agentpack/lock/git"
 	"agentpack/lock/manifest"
@@ -39,7 +40,9 @@ func (r *roots) add(paths ...string) {
 }
 
 func findRoots() *roots {
-	r := &roots{keep: map[string]bool{}}
+	resumable, old := record.Roots()
+	r := &roots{keep: map[string]bool{}, stale: old}
+	r.add(resumable...)
 	r.running()
 	receipts := readReceipts()
 	for _, note := range children(project.KnownDir()) {
