@@ -38,9 +38,8 @@ func (s *selection) writeRun(b *harness.Build, run layout.Launch) {
 		b.Launch.PrepareIf(launcher.Exists(launcher.Env("HOME") + launcher.Text("/"+b.Info.UserHooks)))
 	}
 	b.WriteJSON(layout.LaunchFile, run)
-	if len(b.Hooks) > 0 {
-		b.Write(layout.HooksFile, harness.JSON(b.Hooks, ""))
-	}
+	// Also when empty, so that hook-exec can tell "no hooks" from a lost file.
+	b.Write(layout.HooksFile, harness.JSON(append([]layout.Hook{}, b.Hooks...), ""))
 	if len(b.Servers) > 0 {
 		b.WriteJSON(layout.ServersFile, b.Servers)
 	}

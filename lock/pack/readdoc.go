@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -140,25 +141,41 @@ func firstLine(body []byte) string {
 	return ""
 }
 
-// inlineCommands finds what Claude Code runs while it expands a prompt: !`cmd`
-// at the start of a word, and a block fenced with ```!.
 func inlineCommands(body []byte) (commands []string) {
-	for at := 0; ; {
-		i := bytes.IndexByte(body[at:], '!')
-		if i < 0 {
-			return commands
-		}
-		before, after := body[:at+i], body[at+i+1:]
-		at += i + 1
-		var command []byte
-		var closed bool
-		if last, size := utf8.DecodeLastRune(before); bytes.HasSuffix(before, []byte("```")) {
-			command, _, closed = bytes.Cut(after, []byte("```"))
-		} else if bytes.HasPrefix(after, []byte("`")) && (size == 0 || last == '\ufeff' || strings.TrimSpace(string(last)) == "") {
-			command, _, closed = bytes.Cut(after[1:], []byte("`"))
-		}
-		if command = bytes.TrimSpace(command); closed && len(command) > 0 {
-			commands = append(commands, string(command))
+	for inline := range Inlines(body) {
+		commands = append(commands, inline.Command)
+	}
+	return commands
+}
+
+// An Inline is a command in a prompt, whose output replaces body[Start:End].
+type Inline struct {
+	Command    string
+	Start, End int
+}
+
+// Inlines finds what Claude Code runs while it expands a prompt: !`cmd` at the
+// start of a word, and a block fenced with ```!. They may overlap.
+func Inlines(body []byte) iter.Seq[Inline] {
+	return func(yield func(Inline) bool) {
+		for at := 0; ; {
+			i := bytes.IndexByte(body[at:], '!')
+			if i < 0 {
+				return
+			}
+			before, after := body[:at+i], body[at+i+1:]
+			at += i + 1
+			var command, rest []byte
+			var closed bool
+			if last, size := utf8.DecodeLastRune(before); bytes.HasSuffix(before, []byte("```")) {
+				before = before[:len(before)-3]
+				command, rest, closed = bytes.Cut(after, []byte("```"))
+			} else if bytes.HasPrefix(after, []byte("`")) && (size == 0 || last == '\ufeff' || strings.TrimSpace(string(last)) == "") {
+				command, rest, closed = bytes.Cut(after[1:], []byte("`"))
+			}
+			if command = bytes.TrimSpace(command); closed && len(command) > 0 && !yield(Inline{string(command), len(before), len(body) - len(rest)}) {
+				return
+			}
 		}
 	}
 }

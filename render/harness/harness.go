@@ -5,7 +5,10 @@
 // Like the rest of render it never looks at the machine.
 package harness
 
-import "agentpack/render/hook"
+import (
+	"agentpack/lock/pack"
+	"agentpack/render/hook"
+)
 
 // A Harness is one coding-agent CLI.
 type Harness interface {
@@ -33,6 +36,9 @@ type Info struct {
 	// UserHooks is the user's hooks file, relative to the home directory, or ""
 	// if the harness reads that file itself.
 	UserHooks string
+	// Route returns the event on which it reports a hook, or "" if it has none, and
+	// what is lost on the way. It is nil if the harness has every event.
+	Route func(*pack.Hook) (event, lost string)
 	// HidesRepoSkills says that it has a setting that hides a repository's own
 	// skills for one launch.
 	HidesRepoSkills bool

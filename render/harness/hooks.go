@@ -1,27 +1,81 @@
 package harness
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"agentpack/lock/pack"
 	"agentpack/render/hook"
 	"agentpack/render/layout"
+	"agentpack/render/shell"
 )
+
+// EventFor returns the event on which the harness reports a hook, or "".
+func (info Info) EventFor(h *pack.Hook) string {
+	if info.Route == nil {
+		return h.Event
+	}
+	event, _ := info.Route(h)
+	return event
+}
 
 // Shim makes hook-exec run a hook when the harness reports event, which is the
 // hook's own or the nearest that the harness has. The harness registers Dispatch.
 func (b *Build) Shim(it *Item, event string) {
-	h := layout.Hook{Name: it.Name, Home: layout.Home{Package: it.Package.Module, Root: b.Root(it.Item)}, Hook: *it.Hook}
+	h := layout.Hook{Name: it.Name, Home: layout.Home{Package: it.Package.Module}, Hook: *it.Hook, Plugin: it.Plugin.Name}
+	if h.Type == pack.CommandHandler {
+		h.Root, h.Command = b.Root(it.Item), HookCommand(it.Hook)
+	}
+	if event != h.Event {
+		h.On = event
+	}
 	if h.Skill != nil {
-		h.SkillDir = b.Intact(it.Item, *h.Skill)
-		for skill := range b.Each(pack.Skill) {
-			if skill.Package == it.Package && skill.Path == *h.Skill {
-				h.SkillName = skill.Name
-			}
+		b.ownedBySkill(it, &h)
+	}
+	for _, key := range slices.Sorted(maps.Keys(h.Extra)) {
+		if key == "asyncRewake" {
+			it.Note("what it finds waits for the next prompt or tool call, and does not wake the agent")
+		} else if key == "model" {
+			it.Note("without its model")
 		}
 	}
 	b.Hooks = append(b.Hooks, h)
 	b.Handle(event)
+	if hook.InBackground(&h.Hook) {
+		b.Handle(pack.UserPromptSubmit) // which collects its answer
+	}
+}
+
+func (b *Build) ownedBySkill(it *Item, h *layout.Hook) {
+	h.SkillDir = b.Intact(it.Item, *h.Skill)
+	for _, owner := range b.Items {
+		if owner.Doc == nil || owner.Package != it.Package || owner.Path != *h.Skill {
+			continue
+		}
+		h.SkillName = owner.Name
+		if i := slices.IndexFunc(b.Skills, func(s Skill) bool { return s.Item == owner }); i >= 0 {
+			h.SkillName = b.Skills[i].Name
+		}
+		if owner.Path == "" {
+			// A skill taken alone out of a plugin still names its place in there.
+			h.Command = strings.NewReplacer("}/skills/"+owner.Item.Name+"/", "}/", `}"/skills/`+owner.Item.Name+"/", `}"/`).Replace(h.Command)
+		}
+	}
+	if h.WhileActive {
+		// These show when the skill is used.
+		b.Handle(pack.PreToolUse)
+		b.Handle(pack.UserPromptSubmit)
+	}
+}
+
+// HookCommand returns a handler's command in a form that works whatever the
+// path of its package holds. Otherwise a space in it would switch a guard off.
+func HookCommand(h *pack.Hook) string {
+	if h.Args != nil {
+		return h.Command
+	}
+	return shell.QuoteVars(h.Command, slices.Concat(pack.RootVars(), pack.DataVars(), []string{"CLAUDE_PROJECT_DIR", "CLAUDE_SKILL_DIR"})...)
 }
 
 // Handle says that hook-exec has work to do on an event.
@@ -41,7 +95,12 @@ func (b *Build) Dispatch() (list []Dispatch) {
 	events := slices.Concat(b.Events, hook.Observed())
 	slices.Sort(events)
 	for _, event := range slices.Compact(events) {
-		list = append(list, Dispatch{event, hook.Command(b.Info.Name, event, slices.Contains(b.Events, event))})
+		handled := slices.Contains(b.Events, event)
+		command := hook.Command(b.Info.Name, event, handled)
+		if handled && slices.Contains(hook.Observed(), event) && !slices.ContainsFunc(b.Hooks, func(h layout.Hook) bool { return h.Event == event }) {
+			command = hook.Optional(b.Info.Name, event)
+		}
+		list = append(list, Dispatch{event, command})
 	}
 	return list
 }

@@ -3,6 +3,7 @@ package hook
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"agentpack/lock/pack"
@@ -16,6 +17,9 @@ func Object(data []byte) (map[string]any, error) {
 	if err := dec.Decode(&fields); err != nil {
 		return nil, fmt.Errorf("the hook's payload is not a JSON object: %w", err)
 	}
+	if fields == nil {
+		return nil, errors.New("the hook's payload is null")
+	}
 	return fields, nil
 }
 
@@ -26,16 +30,11 @@ func DecodeStandard(event string, payload []byte) (*Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	take := func(key string) string {
-		s, _ := fields[key].(string)
-		delete(fields, key)
-		return s
-	}
+	take := func(key string) string { return Take(fields, key) }
 	e := &Event{Name: event, SessionID: take("session_id"), Transcript: take("transcript_path"), Cwd: take("cwd"), Fields: fields}
 	_, e.Subagent = fields["agent_id"]
 	if tool := take("tool_name"); tool != "" {
-		input, _ := fields["tool_input"].(map[string]any)
-		e.Native = Call{tool, input}
+		e.Native = Call{tool, Arguments(fields["tool_input"])}
 		e.Calls = []Call{e.Native}
 	}
 	delete(fields, "tool_input")

@@ -9,25 +9,40 @@ import (
 // a conversation's start, for resume, and its prompts, for window titles.
 func Observed() []string { return []string{pack.SessionStart, pack.UserPromptSubmit} }
 
+// OnTool reports whether an event is about a tool call.
+func OnTool(event string) bool {
+	return event == pack.PreToolUse || event == pack.PermissionRequest || event == pack.PostToolUse ||
+		event == pack.PostToolUseFailure || event == "PermissionDenied"
+}
+
+// Guards reports whether an event's handlers decide on something that is yet to happen.
+func Guards(event string) bool {
+	return event == pack.PreToolUse || event == pack.PermissionRequest || event == pack.UserPromptSubmit
+}
+
 // Command returns the sh command by which a harness hands an event to
 // hook-exec. handled says whether the rendered directory has a handler for it.
 //
 // hook-exec exits 0 or 2. Any other status means that it is missing or broken,
 // and then a guard must block rather than vanish.
 func Command(harness, event string, handled bool) string {
-	call := `"$` + layout.EnvBin + `" hook-exec ` + harness + " " + event
 	switch {
 	case !handled && event == pack.UserPromptSubmit:
 		// Nothing to do outside tmux, unless the user's own hooks were prepared.
-		return `[ -z "$TMUX$` + layout.EnvState + `" ] || ` + optional(call)
+		return `[ -z "$TMUX$` + layout.EnvState + `" ] || ` + Optional(harness, event)
 	case !handled:
-		return optional(call)
-	case event == pack.PreToolUse || event == pack.PermissionRequest || event == pack.UserPromptSubmit:
-		return call + ` || { [ $? = 2 ] || echo "agentpack hook-exec failed, so the hooks that guard this could not run" >&2; exit 2; }`
+		return Optional(harness, event)
+	case Guards(event):
+		return call(harness, event) + ` || { [ $? = 2 ] || echo "agentpack hook-exec failed, so ` + Unchecked + `" >&2; exit 2; }`
 	}
-	return call
+	return call(harness, event)
 }
 
-// optional never fails: Go's status for a crash is 2, which would block a prompt.
-// So on the observed events a Protocol must block by what it prints.
-func optional(call string) string { return call + ` 2>/dev/null || :` }
+// Optional is Command for an event on which only agentpack has work. It never
+// fails, since Go's status for a crash is 2, which would block a prompt. So on
+// the observed events a Protocol must block by what it prints.
+func Optional(harness, event string) string { return call(harness, event) + ` 2>/dev/null || :` }
+
+func call(harness, event string) string {
+	return `"$` + layout.EnvBin + `" hook-exec ` + harness + " " + event
+}

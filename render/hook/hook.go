@@ -14,6 +14,9 @@ type Event struct {
 	// Calls is a tool event's call in Claude Code's names. One native call can be
 	// several: a patch is one Edit or Write per file.
 	Calls []Call
+	// Also holds other ways to see the same call, for the hooks that do not take
+	// it as it is. They can refuse it, but not allow or rewrite it.
+	Also []Call
 	// Fields holds the rest of Claude Code's payload under its own keys: prompt,
 	// source, reason, tool_use_id, tool_response, stop_hook_active and so on.
 	Fields map[string]any
@@ -26,6 +29,26 @@ type Event struct {
 type Call struct {
 	Tool  string
 	Input map[string]any
+}
+
+// Text returns an argument that is text, or "".
+func (c Call) Text(key string) string {
+	s, _ := c.Input[key].(string)
+	return s
+}
+
+// PathKey returns the name of the argument that says which file or directory the
+// call is about, or "" if the tool has none.
+func (c Call) PathKey() string {
+	switch c.Tool {
+	case "Read", "Write", "Edit", "MultiEdit":
+		return "file_path"
+	case "NotebookEdit":
+		return "notebook_path"
+	case "Grep", "Glob":
+		return "path"
+	}
+	return ""
 }
 
 // A Decision is a verdict on a tool call, a prompt or a stop. The greater wins.
@@ -49,7 +72,12 @@ type Outcome struct {
 	Context string // for the model
 	Message string // for the user
 	Halt    bool   // "continue": false; Reason says why
+	// Extra holds the fields of hookSpecificOutput that only Claude Code knows.
+	Extra map[string]any
 }
+
+// Unchecked is the reason given when the handlers of a guarding event could not run.
+const Unchecked = "the hooks that guard this could not run"
 
 // A Reply is what hook-exec gives back to the harness.
 type Reply struct {

@@ -1,6 +1,10 @@
 package hook
 
-import "strings"
+import (
+	"maps"
+	"reflect"
+	"strings"
+)
 
 // Patch turns an apply_patch text into one Write or Edit per file, so that a
 // guard on file_path sees every file. A move is an Edit of the old path and a
@@ -10,27 +14,29 @@ func Patch(text string) []Call {
 		tool, path string
 		old, new   []string
 	}
-	var files []*file
-	var body *file // a move's hunks belong to the file that is moved
+	var files, open []*file // the lines that follow belong to the open ones
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
-		// The harnesses accept indented headers, so a guard must see those too.
 		verb, path, _ := strings.Cut(strings.TrimSpace(line), ":")
-		path = strings.TrimSpace(path)
-		switch {
-		case verb == "*** Add File":
-			body = &file{tool: "Write", path: path}
-			files = append(files, body)
-		case verb == "*** Update File" || verb == "*** Delete File":
-			body = &file{tool: "Edit", path: path}
-			files = append(files, body)
-		case verb == "*** Move to":
-			files = append(files, &file{tool: "Write", path: path})
-		case body == nil || line == "":
-		case line[0] == '+':
-			body.new = append(body.new, line[1:])
-		case line[0] == '-':
-			body.old = append(body.old, line[1:])
+		f := &file{tool: "Write", path: strings.TrimSpace(path)}
+		switch verb {
+		case "*** Update File", "*** Delete File":
+			f.tool = "Edit"
+			fallthrough
+		case "*** Add File", "*** Move to":
+			// An indented header may be a header or a hunk's context, so a guard sees both.
+			if line[0] == '*' && verb != "*** Move to" {
+				open = nil
+			}
+			files, open = append(files, f), append(open, f)
+			continue
+		}
+		for _, f := range open {
+			if added, ok := strings.CutPrefix(line, "+"); ok {
+				f.new = append(f.new, added)
+			} else if removed, ok := strings.CutPrefix(line, "-"); ok {
+				f.old = append(f.old, removed)
+			}
 		}
 	}
 	calls := make([]Call, len(files))
@@ -44,4 +50,25 @@ func Patch(text string) []Call {
 		calls[i] = Call{f.tool, input}
 	}
 	return calls
+}
+
+// Repatch returns the patch of one file with a hook's rewrite applied. It can
+// change a new file at will, and of an edit only the path.
+func Repatch(text string, input map[string]any) (patch string, ok bool) {
+	calls, want := Patch(text), Call{Input: input}
+	path := want.Text("file_path")
+	if len(calls) != 1 || path == "" || strings.ContainsAny(path, "\r\n") {
+		return "", false
+	}
+	if calls[0].Tool == "Write" {
+		patch = "*** Begin Patch\n*** Add File: " + path + "\n"
+		for line := range strings.Lines(want.Text("content")) {
+			patch += "+" + strings.TrimSuffix(line, "\n") + "\n"
+		}
+		return patch + "*** End Patch", true
+	}
+	moved := maps.Clone(calls[0].Input)
+	moved["file_path"] = path
+	patch = strings.Replace(text, " File: "+calls[0].Text("file_path"), " File: "+path, 1)
+	return patch, reflect.DeepEqual(moved, input) && reflect.DeepEqual(Patch(patch), []Call{{"Edit", moved}})
 }

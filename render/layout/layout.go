@@ -44,6 +44,8 @@ const (
 	EnvSkip     = "AGENTPACK_SKIP"     // the servers that lack a secret, each between spaces
 	EnvPID      = "AGENTPACK_PID"      // the process that became the harness
 	EnvOrigin   = "AGENTPACK_ORIGIN"   // an Origin as JSON, set by the CLI or a Nix wrapper
+	// EnvJudge marks a harness that a prompt or agent hook started, in which no hook runs.
+	EnvJudge = "AGENTPACK_JUDGE"
 	// EnvWas prefixes each variable that the launcher changed: "" if it was
 	// unset, else "=" and its value. A nested launch puts them back.
 	EnvWas = "AGENTPACK_WAS_"
@@ -108,6 +110,8 @@ type Hook struct {
 	Name string `json:"name"`
 	Home
 	pack.Hook
+	On     string `json:"on,omitempty"`     // the event that stands in for its own, if the harness lacks that
+	Plugin string `json:"plugin,omitempty"` // the prefix of its plugin's names in Claude Code
 	// For a skill's own hook: the skill's delivered name and its intact directory.
 	SkillName string `json:"skill_name,omitempty"`
 	SkillDir  string `json:"skill_dir,omitempty"`

@@ -1,10 +1,13 @@
 package cli
 
 import (
-	"io"
+	"fmt"
 	"os"
 
 	"agentpack/cmd/internal/hookexec"
+	"agentpack/cmd/internal/host"
+
+	"github.com/spf13/pflag"
 )
 
 func hookExecCommand() command {
@@ -12,20 +15,30 @@ func hookExecCommand() command {
 		name: "hook-exec", args: "HARNESS EVENT", internal: true,
 		summary: "run the hooks of one event, whose payload is on standard input",
 		example: "agentpack hook-exec codex PreToolUse <payload.json",
-		setup: noFlags(func(a *app, args []string) error {
-			h, err := findHost(args[0])
-			if err != nil {
-				return err
-			}
-			reply, err := hookexec.Run(h, args[1], os.Stdin)
-			if err != nil {
-				return err
-			}
-			_, _ = io.WriteString(a.stderr, reply.Stderr)
-			if _, err = io.WriteString(a.stdout, reply.Stdout); err != nil {
-				return err
-			}
-			return exitStatus(reply.Status)
-		}),
+		setup: func(flags *pflag.FlagSet) runFunc {
+			background := flags.Bool(hookexec.BackgroundFlag, false, "run one async handler for another hook-exec")
+			return func(a *app, args []string) error { return a.hookExec(args[0], args[1], *background) }
+		},
 	}
+}
+
+func (a *app) hookExec(harnessName, event string, background bool) error {
+	h, err := host.Find(harnessName) // not as a misuse, whose status a harness takes for a verdict
+	if err != nil {
+		return err
+	}
+	if background {
+		return hookexec.Background(h, os.Stdin)
+	}
+	reply, err := hookexec.Run(h, event, os.Stdin)
+	if err != nil {
+		return err
+	}
+	if reply.Stderr != "" {
+		fmt.Fprint(a.stderr, reply.Stderr)
+	}
+	if _, err = fmt.Fprint(a.stdout, reply.Stdout); err != nil {
+		return err
+	}
+	return exitStatus(reply.Status)
 }

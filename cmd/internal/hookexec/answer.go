@@ -2,56 +2,204 @@ package hookexec
 
 import (
 	"cmp"
-	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
 
 	"agentpack/lock/pack"
 	"agentpack/render/hook"
 )
 
-func (j job) answer(res hook.Reply) (o hook.Outcome) {
-	if res.Status == 2 {
-		return hook.Outcome{Decision: hook.Deny, Reason: strings.TrimSpace(res.Stderr)}
-	} else if res.Status != 0 {
-		return o
-	}
-	var a struct {
-		Decision, Reason, SystemMessage string
-		HookSpecificOutput              struct {
-			PermissionDecision, PermissionDecisionReason, AdditionalContext string
-			UpdatedInput                                                    map[string]any
-		}
-	}
-	if json.Unmarshal([]byte(res.Stdout), &a) != nil {
-		if j.Event == pack.SessionStart || j.Event == pack.UserPromptSubmit {
-			o.Context = strings.TrimSpace(res.Stdout)
-		}
-		return o
-	}
-	s := a.HookSpecificOutput
-	words := map[string]hook.Decision{"allow": hook.Allow, "ask": hook.Ask, "deny": hook.Deny, "block": hook.Deny}
-	return hook.Outcome{
-		Decision: max(words[a.Decision], words[s.PermissionDecision]), Reason: cmp.Or(s.PermissionDecisionReason, a.Reason),
-		Input: s.UpdatedInput, Context: s.AdditionalContext, Message: a.SystemMessage,
-	}
-}
+func (j *job) title() string { return j.Name + " of " + j.Package }
 
-func merge(answers []hook.Outcome) (o hook.Outcome) {
-	for _, a := range answers {
-		if a.Decision > o.Decision {
-			o.Decision, o.Reason = a.Decision, a.Reason
+// answer reads how a handler ended. As in Claude Code, one that fails blocks
+// nothing unless it asks for that.
+func (j *job) answer(res hook.Reply, err error) (o hook.Outcome) {
+	stdout, stderr := strings.TrimSpace(strings.TrimPrefix(res.Stdout, "\ufeff")), strings.TrimSpace(res.Stderr)
+	fields, notJSON := hook.Object([]byte(stdout))
+	if err == nil && notJSON == nil {
+		o = j.read(fields)
+	}
+	switch {
+	case err == nil && res.Status == 2 && (j.Dialect != pack.CopilotDialect || hook.OnTool(j.Event)):
+		o = hook.Outcome{Decision: hook.Deny, Reason: cmp.Or(stderr, o.Reason)}
+	case err == nil && res.Status != 0 && o.Decision != hook.Deny:
+		err = fmt.Errorf("exit status %d: %s", res.Status, lastLine(stderr))
+	case err == nil && notJSON != nil && strings.HasPrefix(stdout, "{") && hook.OnTool(j.Event):
+		err = fmt.Errorf("its answer is not valid JSON")
+	case err == nil && notJSON != nil && j.Dialect == "" && j.Type == pack.CommandHandler &&
+		slices.Contains([]string{pack.SessionStart, pack.UserPromptSubmit, "UserPromptExpansion", "WorktreeCreate"}, j.Event):
+		o.Context = stdout
+	}
+	if j.failed = err != nil; j.failed {
+		o = hook.Outcome{Message: fmt.Sprintf("The hook %s failed: %v", j.title(), err)}
+		if hook.FailsClosed(&j.Hook.Hook) && j.Event != pack.Stop && j.Event != pack.SubagentStop {
+			o = hook.Outcome{Decision: hook.Deny, Reason: o.Message}
 		}
-		if a.Input != nil {
-			o.Input = a.Input
-		}
-		o.Context, o.Message = join(o.Context, a.Context), join(o.Message, a.Message)
+	}
+
+	if o.Halt && hook.Guards(j.Event) {
+		o.Decision = hook.Deny // for a harness that cannot halt
+	}
+	if o.Decision >= hook.Ask || o.Halt {
+		// Some harnesses ignore a refusal that has no reason.
+		o.Reason = cmp.Or(strings.TrimSpace(o.Reason), o.Message, "Stopped by the hook "+j.title()+".")
+	}
+	if o.Decision == hook.Deny && slices.Contains([]string{pack.SessionStart, pack.SessionEnd, pack.SubagentStart, pack.PostCompact, pack.Notification}, j.Event) {
+		o.Decision, o.Message = hook.Pass, join(o.Message, o.Reason) // there is nothing to block
 	}
 	return o
 }
 
-func join(a, b string) string {
-	if a == "" || b == "" {
-		return a + b
+// read takes a refusal and context in any dialect, since scripts guess theirs
+// from the environment. It takes a permission only where its author meant one.
+func (j *job) read(a map[string]any) hook.Outcome {
+	specific, _ := a["hookSpecificOutput"].(map[string]any)
+	request, _ := specific["decision"].(map[string]any)
+	o := hook.Outcome{
+		Reason: cmp.Or(text(specific, "permissionDecisionReason"), text(request, "message"), text(a, "permissionDecisionReason",
+			"reason", "agent_message", "agentMessage", "user_message", "userMessage", "followup_message", "message", "stopReason")),
+		Context: cmp.Or(text(specific, "additionalContext"), text(a, "additional_context", "additionalContext")),
+		Message: text(a, "systemMessage"),
+		Halt:    a["continue"] == false || request["interrupt"] == true,
 	}
-	return a + "\n\n" + b
+	for _, word := range []any{specific["permissionDecision"], request["behavior"], a["decision"], a["permission"], a["permissionDecision"], a["behavior"]} {
+		if word == "deny" || word == "block" {
+			o.Decision = hook.Deny
+		} else if (word == "ask" || word == "defer") && j.Event == pack.PreToolUse {
+			o.Decision = max(o.Decision, hook.Ask)
+		}
+	}
+	if o.Halt && j.Dialect == pack.CursorDialect {
+		o.Halt = false // there it refuses one thing
+		if hook.Guards(j.Event) {
+			o.Decision = hook.Deny
+		}
+	}
+
+	var allows bool
+	var input any
+	switch j.Event {
+	case pack.PreToolUse:
+		// Cursor's "allow" is how a guard says that it has no objection.
+		allows = specific["permissionDecision"] == "allow" || a["decision"] == "approve" || j.Dialect == pack.CopilotDialect && a["permissionDecision"] == "allow"
+		if input = specific["updatedInput"]; input == nil {
+			input = a["updated_input"]
+		}
+		if args := hook.Arguments(a["modifiedArgs"]); args != nil {
+			input = copilotTools().ToClaude(hook.Call{Tool: copilotName(j.call.Tool), Input: args}).Input
+		}
+	case pack.PermissionRequest:
+		if allows = request["behavior"] == "allow" || j.Dialect == pack.CopilotDialect && a["behavior"] == "allow"; allows {
+			input = request["updatedInput"]
+		}
+	case pack.Stop, pack.SubagentStop:
+		if text(a, "followup_message") != "" {
+			o.Decision = hook.Deny
+		}
+	}
+	if o.Input = hook.Arguments(input); allows {
+		o.Decision = max(o.Decision, hook.Allow)
+	}
+	for key, value := range specific {
+		if !slices.Contains([]string{"hookEventName", "permissionDecision", "permissionDecisionReason", "updatedInput", "additionalContext", "decision"}, key) {
+			if o.Extra == nil {
+				o.Extra = map[string]any{}
+			}
+			o.Extra[key] = value
+		}
+	}
+	return o
+}
+
+// merge joins the jobs' answers. Deny beats ask beats allow, and the last rewrite wins.
+func (c *call) merge(jobs []*job) (o hook.Outcome) {
+	allowed := make([]bool, len(c.event.Calls))
+	var reasons [hook.Deny + 1][]string
+	var contexts, messages, halts []string
+	for _, j := range jobs {
+		a := c.confine(j)
+		if a.Decision == hook.Allow {
+			allowed[j.index] = true
+		}
+		o.Decision, reasons[a.Decision] = max(o.Decision, a.Decision), append(reasons[a.Decision], a.Reason)
+		contexts, messages = append(contexts, a.Context), append(messages, a.Message)
+		if a.Halt {
+			o.Halt, halts = true, append(halts, a.Reason)
+		}
+		if a.Input != nil {
+			o.Input = a.Input
+		}
+		if o.Extra == nil {
+			o.Extra = a.Extra
+		}
+		maps.Copy(o.Extra, a.Extra)
+	}
+	// To allow one file of a patch is not to allow the others.
+	if o.Decision == hook.Allow && slices.Contains(allowed, false) || o.Halt && !hook.Guards(c.event.Name) {
+		o.Decision = hook.Pass
+	}
+	if o.Decision != hook.Pass {
+		halts = append(halts, reasons[o.Decision]...)
+	}
+	if o.Decision == hook.Deny {
+		o.Input = nil
+	}
+	o.Reason, o.Context, o.Message = join(halts...), join(contexts...), join(messages...)
+	return o
+}
+
+// confine returns what a job's answer means for the whole call, of which the
+// handler may have seen only a part.
+func (c *call) confine(j *job) hook.Outcome {
+	a := j.outcome
+	if reflect.DeepEqual(a.Input, j.call.Input) {
+		a.Input = nil
+	}
+	if j.index >= 0 && len(c.event.Calls) <= 1 {
+		return a
+	}
+	if a.Extra = nil; j.index < 0 {
+		if a.Decision == hook.Allow {
+			a.Decision = hook.Pass
+		}
+		// Options that it only adds, such as a limit on lines, have no place in a shell command.
+		changed := false
+		for key, value := range j.call.Input {
+			changed = changed || !reflect.DeepEqual(value, a.Input[key])
+		}
+		if !changed {
+			a.Input = nil
+		}
+	}
+	return a.WithoutRewrite()
+}
+
+// text returns the first of the fields that holds text.
+func text(fields map[string]any, keys ...string) string {
+	for _, key := range keys {
+		if s, _ := fields[key].(string); s != "" {
+			return s
+		}
+	}
+	return ""
+}
+
+// join makes paragraphs of texts, each once.
+func join(texts ...string) string {
+	var kept []string
+	for _, s := range texts {
+		if s != "" && !slices.Contains(kept, s) {
+			kept = append(kept, s)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}
+
+// lastLine is where a traceback or a harness says what went wrong.
+func lastLine(output string) string {
+	output = strings.TrimSpace(output)
+	return cmp.Or(output[strings.LastIndexByte(output, '\n')+1:], "it printed nothing")
 }

@@ -8,30 +8,60 @@ import (
 	"os"
 	"path/filepath"
 
+	"agentpack/cmd/internal/home"
 	"agentpack/lock/pack"
 	"agentpack/render/layout"
 )
 
 // load returns every hook in the order of the layers: the user's own come first.
-func (c *call) load() (hooks []layout.Hook, err error) {
-	if state := os.Getenv(layout.EnvState); state != "" {
-		if data, err := os.ReadFile(filepath.Join(state, layout.UserHooksFile)); err == nil {
-			own, _, err := pack.ReadHooks(data)
-			if err != nil {
-				return nil, err
-			}
-			for i, h := range own {
-				hooks = append(hooks, layout.Hook{Name: fmt.Sprint("user-", i+1), Hook: *h})
-			}
-		}
-	}
-	data, err := os.ReadFile(filepath.Join(c.dir, layout.HooksFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return hooks, nil
-	}
+func (c *call) load() ([]layout.Hook, error) {
 	var rendered []layout.Hook
-	if err == nil {
-		err = json.Unmarshal(data, &rendered)
+	if err := c.readJSON(layout.HooksFile, &rendered); err != nil {
+		return nil, err
 	}
-	return append(hooks, rendered...), err
+	own, err := c.userHooks()
+	return append(own, rendered...), err
+}
+
+func (c *call) readJSON(file string, value any) error {
+	if c.dir == "" {
+		return errors.New(layout.EnvDir + " is not set: start the harness through agentpack")
+	}
+	data, err := os.ReadFile(filepath.Join(c.dir, file))
+	if err == nil {
+		err = json.Unmarshal(data, value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s of %s cannot be read (%w): run `agentpack verify --repair` and start again", file, c.dir, err)
+	}
+	return nil
+}
+
+func (c *call) userHooks() (hooks []layout.Hook, err error) {
+	state := os.Getenv(layout.EnvState)
+	if state == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(filepath.Join(state, layout.UserHooksFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var own []*pack.Hook
+	if err == nil {
+		own, _, err = pack.ReadHooks(data) // the launch has shown its problems
+	}
+	info := c.host.Info()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(home.User(), info.UserHooks), err)
+	}
+	position := map[string]int{}
+	for _, h := range own {
+		position[h.Event]++
+		entry := layout.Hook{Name: fmt.Sprint(h.Event, "-", position[h.Event]), Home: layout.Home{Package: "~/" + info.UserHooks}, Hook: *h}
+		if event := info.EventFor(h); event != h.Event {
+			entry.On = event
+		}
+		hooks = append(hooks, entry)
+	}
+	return hooks, nil
 }

@@ -100,9 +100,11 @@ func userHooks(l *native.Launch, info harness.Info) error {
 	}
 	events := slices.Clone(l.Config.Events)
 	for _, h := range hooks {
-		if !slices.Contains(events, h.Event) {
-			events = append(events, h.Event)
-			l.NewEvents = append(l.NewEvents, harness.Dispatch{Event: h.Event, Command: hook.Command(info.Name, h.Event, true)})
+		if event := info.EventFor(h); event == "" {
+			l.Note("%s: %s has no %s event, so that hook does not run", file, info.Title, h.Event)
+		} else if !slices.Contains(events, event) {
+			events = append(events, event)
+			l.NewEvents = append(l.NewEvents, harness.Dispatch{Event: event, Command: hook.Command(info.Name, event, true)})
 		}
 	}
 	// A link and not a copy: the file may hold secrets.

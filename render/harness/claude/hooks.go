@@ -1,6 +1,10 @@
 package claude
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
 	"agentpack/render/hook"
@@ -10,20 +14,101 @@ import (
 const HooksFile = "hooks/hooks.json"
 
 func hooks(b *harness.Build) {
+	// A plugin's programs stay together, so that they share a root and a data directory.
+	shimmed := map[*harness.Plugin]bool{}
 	for it := range b.Each(pack.HookDef) {
-		b.Shim(it, it.Hook.Event)
-		it.Deliver(harness.Emulated)
+		if it.Hook.Type == pack.CommandHandler && whyShim(it) != "" {
+			shimmed[it.Plugin] = true
+		}
 	}
-	b.WriteJSON(b.Loose().Dir+"/"+HooksFile, Dispatcher(b.Dispatch()))
+	var own []*harness.Item
+	for it := range b.Each(pack.HookDef) {
+		why := whyShim(it)
+		if why == "" && it.Hook.Type == pack.CommandHandler && shimmed[it.Plugin] {
+			why = "like another hook of its plugin"
+		}
+		if why == "" {
+			own = append(own, it)
+			it.Deliver(harness.Native)
+		} else {
+			it.Deliver(harness.Emulated, why)
+			b.Shim(it, it.Hook.Event)
+		}
+	}
+
+	files := map[*harness.Plugin]map[string]any{b.Loose(): groups(b.Dispatch())}
+	var watched []string
+	for _, h := range b.Hooks {
+		if h.Event == "FileChanged" && h.Matcher != "" {
+			// This event's matcher is also the list of files to watch.
+			watched = append(watched, h.Matcher)
+			files[b.Loose()][h.Event].([]any)[0].(map[string]any)["matcher"] = strings.Join(watched, "|")
+		}
+	}
+	for _, it := range own {
+		if files[it.Plugin] == nil {
+			files[it.Plugin] = map[string]any{}
+		}
+		list, _ := files[it.Plugin][it.Hook.Event].([]any)
+		files[it.Plugin][it.Hook.Event] = append(list, group(it.Hook))
+	}
+	for plugin, events := range files {
+		b.WriteJSON(plugin.Dir+"/"+HooksFile, map[string]any{"hooks": events})
+	}
+}
+
+// whyShim says why Claude Code cannot run a hook by itself, or "" if it can.
+func whyShim(it *harness.Item) string {
+	h := it.Hook
+	takes := func(tool string) bool { return hook.Takes(h, tool) }
+	switch {
+	case h.Dialect != "" || h.Cwd != "" || len(h.Env) > 0 || slices.ContainsFunc(slices.Concat(pack.RootVars()[1:], pack.DataVars()[1:]), func(name string) bool {
+		return hook.Names(h, name)
+	}):
+		return "it is written for another harness"
+	case h.WhileActive:
+		return "it holds once its skill is used"
+	case hook.OnTool(h.Event) && !takes("Bash") && slices.ContainsFunc([]string{"Grep", "Glob", "Read"}, takes):
+		return "it sees searches and reads in shell commands too"
+	case h.Type == pack.CommandHandler && (!it.Plugin.Whole || h.Skill != nil):
+		return "it runs from its intact package"
+	}
+	return ""
+}
+
+// group returns a hook as Claude Code's file has it.
+func group(h *pack.Hook) map[string]any {
+	handler := map[string]any{"type": h.Type}
+	for key, value := range h.Extra {
+		handler[key] = value
+	}
+	for key, text := range map[string]string{"command": harness.HookCommand(h), "url": h.URL, "prompt": h.Prompt, "if": h.If} {
+		if text != "" {
+			handler[key] = text
+		}
+	}
+	if h.Args != nil {
+		handler["args"] = h.Args
+	}
+	if len(h.Headers) > 0 {
+		handler["headers"] = h.Headers
+	}
+	if h.Timeout > 0 {
+		handler["timeout"] = h.Timeout
+	}
+	if h.Async {
+		handler["async"] = true
+	}
+	return map[string]any{"matcher": h.Matcher, "hooks": []any{handler}}
+}
+
+func groups(events []harness.Dispatch) map[string]any {
+	return harness.HookGroups(events, func(d harness.Dispatch) string { return d.Command })
 }
 
 // Dispatcher returns the hooks file that hands events to hook-exec.
 func Dispatcher(events []harness.Dispatch) map[string]any {
-	groups := map[string]any{}
-	for _, d := range events {
-		groups[d.Event] = []any{map[string]any{"hooks": []any{map[string]any{"type": "command", "command": d.Command}}}}
-	}
-	return map[string]any{"hooks": groups}
+	return map[string]any{"hooks": groups(events)}
 }
 
 // Decode implements hook.Protocol.
@@ -33,5 +118,19 @@ func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
 
 // Encode implements hook.Protocol.
 func (Harness) Encode(e *hook.Event, o hook.Outcome) hook.Reply {
-	return hook.JSONReply(hook.Standard(e.Name, o))
+	switch {
+	case o.Decision == hook.Deny && !hook.Guards(e.Name) && !slices.Contains([]string{pack.PostToolUse, pack.PostToolUseFailure, pack.Stop, pack.SubagentStop}, e.Name):
+		return hook.Reply{Stderr: o.Reason, Status: 2} // which every event understands
+	case e.Name == "WorktreeCreate" && o.Extra == nil:
+		return hook.Reply{Stdout: o.Context} // the worktree's path
+	}
+	out := hook.Standard(e.Name, o)
+	if o.Extra != nil {
+		specific := map[string]any{"hookEventName": e.Name}
+		own, _ := out["hookSpecificOutput"].(map[string]any)
+		maps.Copy(specific, o.Extra)
+		maps.Copy(specific, own)
+		out["hookSpecificOutput"] = specific
+	}
+	return hook.JSONReply(out)
 }

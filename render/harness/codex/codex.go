@@ -23,6 +23,7 @@ func (Harness) Info() harness.Info {
 		Install:         "run `npm install -g @openai/codex`",
 		HidesRepoSkills: true,
 		Efforts:         map[string]string{"off": "none"},
+		Route:           route,
 	}
 }
 

@@ -10,16 +10,33 @@ import (
 
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
-	"agentpack/render/hook"
 	"agentpack/render/launcher"
 	"agentpack/render/layout"
 )
 
 type group struct{ matcher, script string }
 
+// endSeconds is the longest that Codex 0.177 gives a SessionEnd hook. It hashes that value.
+const endSeconds = 3
+
+// route lists Codex's events: any other name is fatal in an override.
+func route(h *pack.Hook) (event, lost string) {
+	switch h.Event {
+	case pack.SessionStart, pack.UserPromptSubmit, pack.PreToolUse, pack.PermissionRequest, pack.PostToolUse,
+		pack.Stop, pack.SubagentStart, pack.SubagentStop, pack.PreCompact, pack.PostCompact:
+		return h.Event, ""
+	case pack.SessionEnd:
+		return h.Event, fmt.Sprintf("Codex waits %d seconds at most", endSeconds)
+	case pack.PostToolUseFailure:
+		return pack.PostToolUse, "only for shell commands and MCP tools"
+	}
+	return "", ""
+}
+
 // hooks registers the dispatcher and the hook that prints the preamble. Unlike
 // developer_instructions, a hook leaves the user's text alone and has no size limit.
 func hooks(b *harness.Build) {
+	b.ShimEach(route)
 	preamble := `[ -z "$` + layout.EnvPreamble + `" ] || cat "$` + layout.EnvPreamble + `"`
 	if b.SelfLocates = true; b.Locate {
 		preamble += `; [ "$` + layout.EnvPreamble + `" != "$` + layout.EnvDir + "/" + layout.PreambleFile + `" ] || printf "` +
@@ -37,9 +54,12 @@ func hooks(b *harness.Build) {
 	for _, event := range slices.Sorted(maps.Keys(events)) {
 		var groups []any
 		for i, g := range events[event] {
-			handler := map[string]any{"type": "command", "command": "sh -c " + string(launcher.Text(g.script)), "async": false, "timeout": 600}
-			if event == pack.SessionStart {
+			// Codex runs a command in the user's login shell, which may be fish.
+			handler := map[string]any{"type": "command", "command": harness.InSh(g.script), "async": false, "timeout": harness.HookSeconds}
+			if takesContext(event) {
 				handler["additionalContextLimit"] = 0 // else cut to about 10 KB
+			} else if event == pack.SessionEnd {
+				handler["timeout"] = endSeconds
 			}
 			entry := map[string]any{"hooks": []any{handler}}
 			if g.matcher != "" {
@@ -65,19 +85,4 @@ func snake(event string) string {
 		b.WriteRune(unicode.ToLower(r))
 	}
 	return b.String()
-}
-
-// Decode implements hook.Protocol.
-func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
-	e, err := hook.DecodeStandard(event, payload)
-	if err == nil && e.Native.Tool == "apply_patch" {
-		patch, _ := e.Native.Input["command"].(string)
-		e.Calls = hook.Patch(patch)
-	}
-	return e, err
-}
-
-// Encode implements hook.Protocol. Codex 0.177 runs a call that a hook answers with "ask".
-func (Harness) Encode(e *hook.Event, o hook.Outcome) hook.Reply {
-	return hook.JSONReply(hook.Standard(e.Name, o.WithoutAsk()))
 }

@@ -16,10 +16,11 @@ func Host() *native.Host {
 	return &native.Host{
 		Conversations: conversations(),
 
-		Harness: claude.Harness{},
-		Finds:   finds,
-		Loads:   loads,
-		Prepare: func(l *native.Launch) error { return errors.Join(joinPreamble(l), hideSkills(l)) },
+		Harness:  claude.Harness{},
+		Finds:    finds,
+		Loads:    loads,
+		Prepare:  func(l *native.Launch) error { return errors.Join(joinPreamble(l), hideSkills(l), prepareHooks(l)) },
+		Headless: headless,
 	}
 }
 

@@ -14,10 +14,12 @@ func Host() *native.Host {
 	return &native.Host{
 		Conversations: conversations(),
 
-		Harness: codex.Harness{},
-		Finds:   finds,
-		Loads:   loads,
-		Prepare: prepare,
+		Harness:  codex.Harness{},
+		Finds:    finds,
+		Loads:    loads,
+		Prepare:  prepare,
+		Headless: headless,
+		Complete: complete,
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
+	"agentpack/render/hook"
 	"agentpack/render/layout"
 )
 
@@ -33,6 +34,9 @@ type Host struct {
 	// Headless returns the arguments that make its bare program answer one prompt
 	// on standard output. With tools, it may read files; it may never change any.
 	Headless func(prompt string, tools bool) []string
+	// Complete adds to a hook event what the harness's payload leaves out. It is
+	// called only if there are handlers.
+	Complete func(e *hook.Event, dir string)
 }
 
 // A Place is where a harness is started.

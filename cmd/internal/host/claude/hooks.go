@@ -1,0 +1,26 @@
+package claude
+
+import (
+	"agentpack/cmd/internal/host/native"
+	"agentpack/render/harness"
+	"agentpack/render/harness/claude"
+)
+
+// prepareHooks registers the events that only the user's own hooks need.
+func prepareHooks(l *native.Launch) error {
+	if len(l.NewEvents) > 0 {
+		l.Files.Put(claude.UserPlugin+"/"+claude.HooksFile, harness.JSONFile(claude.Dispatcher(l.NewEvents)))
+	}
+	return nil
+}
+
+func headless(prompt string, tools bool) []string {
+	list := ""
+	if tools {
+		list = "Read,Grep,Glob"
+	}
+	return []string{
+		"--print", "--no-session-persistence", "--strict-mcp-config", `--settings={"disableAllHooks":true}`,
+		"--tools=" + list, "--allowedTools=" + list, "--", prompt,
+	}
+}

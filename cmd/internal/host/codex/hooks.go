@@ -1,0 +1,76 @@
+package codex
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"agentpack/lock/pack"
+	"agentpack/render/hook"
+	"agentpack/render/layout"
+)
+
+// headless cannot take Codex's shell away, so it always gets a read-only one.
+func headless(prompt string, _ bool) []string {
+	return []string{
+		"exec", "--skip-git-repo-check", "--ephemeral", "--sandbox=read-only",
+		"-c", "approval_policy=never", "-c", "features.hooks=false", "--", prompt,
+	}
+}
+
+func complete(e *hook.Event, dir string) {
+	switch {
+	case strings.HasPrefix(e.Native.Tool, "mcp__"):
+		restoreServer(&e.Calls[0], dir)
+	case e.Native.Tool == "Bash" && e.Name == pack.PostToolUse:
+		output, _ := hook.Arguments(e.Fields["tool_response"])["stdout"].(string)
+		if status := exitStatus(e, len(output)); status != 0 {
+			e.Name, e.Fields["error"] = pack.PostToolUseFailure, fmt.Sprintf("Exit code %d\n%s", status, output)
+			delete(e.Fields, "tool_response")
+		}
+	}
+}
+
+// restoreServer puts back the hyphens that Codex 0.177 takes out of a server's name.
+func restoreServer(call *hook.Call, dir string) {
+	var launch layout.Launch
+	data, _ := os.ReadFile(filepath.Join(dir, layout.LaunchFile))
+	_ = json.Unmarshal(data, &launch)
+	for _, server := range launch.Servers {
+		if tool, ok := strings.CutPrefix(call.Tool, "mcp__"+strings.ReplaceAll(server, "-", "_")+"__"); ok {
+			call.Tool = "mcp__" + server + "__" + tool
+		}
+	}
+}
+
+// exitStatus finds how a shell command ended, which Codex 0.177 tells only its
+// transcript. Another thread writes that, so the line may be a moment late.
+func exitStatus(e *hook.Event, outputSize int) int {
+	f, err := os.Open(e.Transcript)
+	if err != nil {
+		return 0
+	}
+	defer f.Close()
+	id, _ := e.Fields["tool_use_id"].(string)
+	for wait := time.Millisecond; wait < 200*time.Millisecond; wait *= 2 {
+		size, _ := f.Seek(0, io.SeekEnd)
+		start := max(0, size-int64(256<<10+8*outputSize))
+		tail := make([]byte, size-start)
+		_, _ = f.ReadAt(tail, start)
+		if at := bytes.LastIndex(tail, []byte(`"type":"CommandExecution","id":"`+id+`"`)); at > 0 {
+			var item struct {
+				Status *int `json:"exit_code"`
+			}
+			if json.NewDecoder(bytes.NewReader(tail[at-1:])).Decode(&item) == nil && item.Status != nil {
+				return *item.Status
+			}
+		}
+		time.Sleep(wait)
+	}
+	return 0
+}

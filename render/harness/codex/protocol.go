@@ -1,0 +1,94 @@
+package codex
+
+import (
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/render/hook"
+)
+
+const patchTool = "apply_patch"
+
+func tools() hook.Tools {
+	agent := map[string]string{"agent_type": "subagent_type", "message": "prompt", "task_name": "description"}
+	return hook.Tools{
+		{Native: "spawn_agent", Claude: "Agent", Args: agent},
+		{Native: "collaborationspawn_agent", Claude: "Agent", Args: agent}, // with its namespace
+		{Native: "view_image", Claude: "Read", Args: map[string]string{"path": "file_path"}},
+	}
+}
+
+// Decode implements hook.Protocol.
+func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
+	e, err := hook.DecodeStandard(event, payload)
+	if err != nil || e.Calls == nil {
+		return e, err
+	}
+	e.Calls[0] = tools().ToClaude(e.Native)
+	switch response := e.Fields["tool_response"]; {
+	case e.Native.Tool == patchTool:
+		if calls := hook.Patch(e.Native.Text("command")); len(calls) > 0 {
+			e.Calls = calls
+		}
+	case e.Native.Tool == "Bash" && response != nil:
+		e.Fields["tool_response"] = map[string]any{"stdout": response, "stderr": "", "interrupted": false}
+	case strings.HasPrefix(e.Native.Tool, "mcp__") && response != nil:
+		if result := hook.Arguments(response); result["isError"] == true {
+			e.Name, e.Fields["error"] = pack.PostToolUseFailure, strings.TrimSpace(hook.JSONReply(result).Stdout)
+			delete(e.Fields, "tool_response")
+		}
+	}
+	return e, nil
+}
+
+// Encode implements hook.Protocol. Codex 0.177 discards a whole answer that holds
+// anything which its event does not support, and then lets the call run.
+func (Harness) Encode(e *hook.Event, o hook.Outcome) hook.Reply {
+	event := e.Name
+	switch event {
+	case pack.PreToolUse:
+		o = rewrite(e, o.WithoutAsk())
+		// Here "allow" marks a rewrite and approves nothing.
+		if o.Decision != hook.Deny {
+			if o.Decision = hook.Pass; o.Input != nil {
+				o.Decision = hook.Allow
+			}
+		}
+		o.Halt = false
+	case pack.PermissionRequest:
+		o = o.WithoutRewrite()
+		o.Halt = false
+	case pack.PostToolUse, pack.PostToolUseFailure:
+		// A block would take the place of the tool's output, which Claude Code keeps.
+		event, o.Context, o.Decision = pack.PostToolUse, o.Feedback(), hook.Pass
+	case pack.PreCompact:
+		o.Halt, o.Decision = o.Halt || o.Decision == hook.Deny, hook.Pass
+	case pack.SessionEnd:
+		return hook.Reply{}
+	}
+	if !takesContext(event) {
+		o.Context = ""
+	}
+	return hook.JSONReply(hook.Standard(event, o))
+}
+
+func rewrite(e *hook.Event, o hook.Outcome) hook.Outcome {
+	switch {
+	case o.Input == nil || o.Decision == hook.Deny:
+		o.Input = nil
+	case e.Native.Tool != patchTool:
+		o.Input = tools().FromClaude(e.Native.Tool, o.Input)
+	default:
+		patch, ok := hook.Repatch(e.Native.Text("command"), o.Input)
+		if !ok {
+			return o.WithoutRewrite()
+		}
+		o.Input = map[string]any{"command": patch}
+	}
+	return o
+}
+
+func takesContext(event string) bool {
+	return event == pack.SessionStart || event == pack.UserPromptSubmit || event == pack.PreToolUse ||
+		event == pack.PostToolUse || event == pack.SubagentStart
+}

@@ -1,0 +1,33 @@
+package hook
+
+import (
+	"encoding/json"
+	"strings"
+
+	"agentpack/lock/pack"
+)
+
+// Extra returns one of a handler's other fields, or the zero value if it is
+// absent or of another type.
+func Extra[T any](h *pack.Hook, key string) (value T) {
+	if raw, ok := h.Extra[key]; ok {
+		_ = json.Unmarshal(raw, &value)
+	}
+	return value
+}
+
+// InBackground reports whether the harness goes on without waiting for a handler.
+func InBackground(h *pack.Hook) bool { return h.Async || Extra[bool](h, "asyncRewake") }
+
+// FailsClosed reports whether a handler's failure counts as a refusal. Copilot
+// treats every failed preToolUse so.
+func FailsClosed(h *pack.Hook) bool {
+	return Extra[string](h, "onFailure") == "block" || Extra[bool](h, "failClosed") ||
+		h.Dialect == pack.CopilotDialect && h.Event == pack.PreToolUse
+}
+
+// Names reports whether a handler's command line names a variable.
+func Names(h *pack.Hook, variable string) bool {
+	line := h.Command + " " + strings.Join(h.Args, " ")
+	return strings.Contains(line, "$"+variable) || strings.Contains(line, "${"+variable)
+}

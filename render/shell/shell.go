@@ -1,0 +1,214 @@
+// Package shell reads a command line as bash would split it, to tell hooks
+// what it does. It runs and expands nothing, so it sees only what is written.
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A Command is one program with its arguments.
+type Command struct {
+	// Words are unquoted. An expansion stays as it was written, but $HOME is "~".
+	Words []string
+	Dir   string   // where earlier cd commands lead; "" at the start
+	File  string   // the file on its standard input
+	Text  string   // the here-document on its standard input
+	From  *Command // the command that is piped into it
+	Fed   bool     // xargs or find gives it more arguments
+}
+
+// Program returns the command's program without its directory.
+func (c *Command) Program() string { return path.Base(c.Words[0]) }
+
+// Commands returns every command of a script: those in lists, pipelines and
+// substitutions, and those that `sh -c`, env, xargs and the like start. whole is
+// false if a part did not parse.
+func Commands(script string) (commands []*Command, whole bool) {
+	r := &reader{whole: true}
+	r.script(script, "", 0)
+	return r.commands, r.whole
+}
+
+type reader struct {
+	commands []*Command
+	whole    bool
+}
+
+func (r *reader) script(text, dir string, depth int) {
+	const maxDepth = 8
+	if depth > maxDepth {
+		r.whole = false
+		return
+	}
+	// A shell runs the lines before a syntax error.
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
+		if err != nil {
+			r.whole = false
+			return
+		}
+		r.walk(stmt, source(text), &dir, depth)
+	}
+}
+
+func (r *reader) walk(root syntax.Node, src source, dir *string, depth int) {
+	own, piped := map[*syntax.Stmt]*Command{}, map[*syntax.Stmt]*syntax.Stmt{}
+	syntax.Walk(root, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Subshell, *syntax.CmdSubst:
+			if inner := *dir; n != root {
+				r.walk(n, src, &inner, depth)
+				return false
+			}
+		case *syntax.BinaryCmd:
+			if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
+				piped[n.Y] = n.X
+				if left, ok := n.X.Cmd.(*syntax.BinaryCmd); ok {
+					piped[n.Y] = left.Y
+				}
+			}
+		case *syntax.Stmt:
+			if c := src.command(n); c != nil {
+				c.Dir, c.From = *dir, own[piped[n]]
+				own[n] = r.add(c, depth)
+				if c.Words[0] == "cd" || c.Words[0] == "pushd" {
+					*dir = Join(*dir, slices.Concat(operands(c.Words[1:], ""), []string{"~"})[0])
+				}
+			}
+		}
+		return true
+	})
+}
+
+// add records a command and what it starts, and returns the innermost.
+func (r *reader) add(c *Command, depth int) *Command {
+	r.commands = append(r.commands, c)
+	inner, args := *c, c.Words[1:]
+	switch program := c.Program(); program {
+	case "sh", "bash", "zsh", "dash", "ksh":
+		script := c.Text
+		if i := slices.IndexFunc(args, func(arg string) bool { return isShort(arg) && strings.Contains(arg, "c") }); i >= 0 {
+			script = slices.Concat(operands(args[i+1:], "-o"), []string{""})[0]
+		}
+		r.script(script, c.Dir, depth+1)
+	case "eval":
+		r.script(strings.Join(args, " "), c.Dir, depth+1)
+	case "find", "fd", "fdfind":
+		if i := slices.IndexFunc(args, func(arg string) bool { return among(arg, "-exec -execdir -x -X --exec --exec-batch") }); i >= 0 {
+			inner.Words, inner.Fed = args[i+1:], true
+			if end := slices.IndexFunc(inner.Words, func(arg string) bool { return among(arg, "{} ; +") }); end >= 0 {
+				inner.Words = inner.Words[:end]
+			}
+		}
+	default:
+		if started, ok := wrapped(program, args); ok {
+			inner.Words, inner.Fed = started, c.Fed || program == "xargs"
+		}
+	}
+	if len(inner.Words) == 0 || len(inner.Words) == len(c.Words) {
+		return c
+	}
+	return r.add(&inner, depth)
+}
+
+// wrapped returns the command that a program such as env or timeout starts.
+func wrapped(program string, args []string) (words []string, ok bool) {
+	valued, own := "", 0
+	switch program {
+	case "command", "builtin", "exec", "nohup", "time", "noglob", "busybox":
+	case "env", "sudo", "doas":
+		valued = "-u -g -C"
+	case "nice", "stdbuf":
+		valued = "-n -i -o -e"
+	case "timeout":
+		valued, own = "-k -s", 1
+	case "xargs":
+		valued = "-I -n -P -d -L -s -a -E"
+	default:
+		return nil, false
+	}
+	for ; len(args) > 0; args = args[1:] {
+		switch {
+		case among(args[0], valued) && len(args) > 1:
+			args = args[1:]
+		case strings.HasPrefix(args[0], "-") || strings.Contains(args[0], "="):
+		case own > 0:
+			own--
+		default:
+			return args, true
+		}
+	}
+	return nil, false
+}
+
+// Join returns file as seen from dir. A leading "~" is kept.
+func Join(dir, file string) string {
+	if path.IsAbs(file) || file == "~" || strings.HasPrefix(file, "~/") {
+		return file
+	}
+	return path.Join(dir, file)
+}
+
+// source is the text that was parsed.
+type source string
+
+func (s source) command(stmt *syntax.Stmt) *Command {
+	call, _ := stmt.Cmd.(*syntax.CallExpr)
+	if call == nil || len(call.Args) == 0 {
+		return nil
+	}
+	c := &Command{}
+	for _, word := range call.Args {
+		c.Words = append(c.Words, s.unquote(word.Parts, false))
+	}
+	for _, r := range stmt.Redirs {
+		switch {
+		case r.Op == syntax.RdrIn:
+			c.File = s.unquote(r.Word.Parts, false)
+		case r.Op == syntax.WordHdoc:
+			c.Text = s.unquote(r.Word.Parts, false)
+		case r.Hdoc != nil:
+			for _, part := range r.Hdoc.Parts {
+				c.Text += s.written(part)
+			}
+		}
+	}
+	return c
+}
+
+func (s source) written(part syntax.WordPart) string {
+	if lit, ok := part.(*syntax.Lit); ok {
+		return lit.Value
+	}
+	end := min(int(part.End().Offset()), len(s))
+	return string(s[min(int(part.Pos().Offset()), end):end])
+}
+
+func (s source) unquote(parts []syntax.WordPart, inQuotes bool) string {
+	var b strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.SglQuoted:
+			b.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			b.WriteString(s.unquote(part.Parts, true))
+		case *syntax.Lit:
+			for text, i := part.Value, 0; i < len(text); i++ {
+				if text[i] == '\\' && i+1 < len(text) && (!inQuotes || strings.IndexByte("$`\"\\", text[i+1]) >= 0) {
+					i++
+				}
+				b.WriteByte(text[i])
+			}
+		default:
+			if text := s.written(part); text == "$HOME" || text == "${HOME}" {
+				b.WriteString("~")
+			} else {
+				b.WriteString(text)
+			}
+		}
+	}
+	return b.String()
+}
