@@ -59,6 +59,9 @@ func (b *Build) DropEach(kind pack.Kind, reason string) {
 	}
 }
 
+// InlineIntro asks the model to do what the harness does not.
+const InlineIntro = "Where the text has !`a command`, run that command and read its output in that place."
+
 // CommandBody returns a command's text for a harness that expands nothing in
 // it, with a first paragraph that asks the model to do so.
 func (b *Build) CommandBody(it *Item) string {
@@ -68,7 +71,7 @@ func (b *Build) CommandBody(it *Item) string {
 		it.Note("the model fills in its arguments")
 	}
 	if len(it.Doc.Inline) > 0 {
-		intro += "Where the text has !`a command`, run that command and read its output in that place."
+		intro += InlineIntro
 		it.Note("the model runs its inline commands")
 	}
 	if intro == "" {

@@ -30,12 +30,22 @@ func (b *Build) Stdio(it *Item) Program {
 	if it.Kind == pack.LSP {
 		s, name = &pack.Server{Command: it.LSP.Command, Args: it.LSP.Args, Env: it.LSP.Env}, "lsp:"+it.Plugin.Name+":"+name
 	}
-	words := slices.Concat([]string{s.Command}, s.Args, slices.Collect(maps.Values(s.Env)))
-	if !s.Remote() && s.Cwd == "" && len(s.EnvFiles) == 0 && !slices.ContainsFunc(words, needsShim) {
+	if !s.Remote() && s.Cwd == "" && len(s.EnvFiles) == 0 && !slices.ContainsFunc(words(s), needsShim) {
 		return Program{Command: s.Command, Args: s.Args, Env: s.Env}
 	}
+	return b.serve(it, name, s)
+}
+
+// Serve leaves an MCP server to agentpack, however plain it is.
+func (b *Build) Serve(it *Item) { b.serve(it, it.Name, it.Server) }
+
+func words(s *pack.Server) []string {
+	return slices.Concat([]string{s.Command}, s.Args, slices.Collect(maps.Values(s.Env)))
+}
+
+func (b *Build) serve(it *Item, name string, s *pack.Server) Program {
 	entry := layout.Server{Home: layout.Home{Package: it.Package.Module}, Server: *s}
-	if !s.Remote() && (s.Cwd != "" || slices.ContainsFunc(words, usesPackage)) {
+	if !s.Remote() && (s.Cwd != "" || slices.ContainsFunc(words(s), usesPackage)) {
 		if entry.Root = b.Root(it.Item); entry.Root != "" {
 			hash, err := b.Out.Root().Get(entry.Root).Hash()
 			entry.Digest, b.Err = hash.Entry("package"), cmp.Or(b.Err, err)

@@ -29,6 +29,8 @@ type Spec struct {
 
 	// Bypass lists the subcommands that must get the bare harness.
 	Bypass []string
+	// NoFlags lists the subcommands that get the variables but would refuse the flags.
+	NoFlags []string
 	// NeedsTool makes the launch fail early if the agentpack binary is missing,
 	// because hooks or servers would not work without it.
 	NeedsTool bool
@@ -99,8 +101,8 @@ var template string
 func (s *Spec) Script() string {
 	var functions []string
 	body := map[string][]string{
-		"BYPASS": s.bypass(), "PREPARE": s.prepareWhen(), "TOOL": s.tool(), "SETTINGS": s.settings(),
-		"SECRETS": s.secrets(), "ENV": s.env, "ARGS": s.arguments(),
+		"BYPASS": execFor(s.Bypass), "PREPARE": s.prepareWhen(), "TOOL": s.tool(), "SETTINGS": s.settings(),
+		"SECRETS": s.secrets(), "ENV": slices.Concat(s.env, execFor(s.NoFlags)), "ARGS": s.arguments(),
 	}
 	all := strings.Join(slices.Concat(body["PREPARE"], body["ENV"], body["ARGS"]), "\n")
 	if strings.Contains(all, "ap_given ") {
@@ -138,11 +140,11 @@ const givenFunction = `ap_given() {
 
 const startsFunction = `ap_starts() { case ${` + layout.EnvSkip + `-} in *" $1 "*) return 1 ;; esac; }`
 
-func (s *Spec) bypass() []string {
-	if len(s.Bypass) == 0 {
+func execFor(subcommands []string) []string {
+	if len(subcommands) == 0 {
 		return nil
 	}
-	return []string{`case ${1-} in ` + strings.Join(s.Bypass, " | ") + `) exec "$ap_program" "$@" ;; esac`}
+	return []string{`case ${1-} in ` + strings.Join(subcommands, " | ") + `) exec "$ap_program" "$@" ;; esac`}
 }
 
 func (s *Spec) prepareWhen() (lines []string) {

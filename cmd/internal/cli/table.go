@@ -75,6 +75,7 @@ func commands() []command {
 			prepareCommand(),
 			titleExecCommand(),
 			mcpExecCommand(),
+			mcpToolsCommand(),
 			hookExecCommand(),
 			fetchCommand(),
 			nixCommand(),

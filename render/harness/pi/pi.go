@@ -1,57 +1,128 @@
-// Package pi renders for pi: one package, named by --extension.
+// Package pi renders for pi: the directory is a pi package, named by
+// --extension. Its extension carries what pi lacks: hooks, MCP and subagents.
+// It carries the preamble too, since --append-system-prompt would hide the
+// user's APPEND_SYSTEM.md.
 package pi
 
 import (
+	"embed"
+	"strings"
+
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
-	"agentpack/render/hook"
+	"agentpack/render/harness/adapter"
 	"agentpack/render/launcher"
 )
 
 // Harness is pi.
 type Harness struct{}
 
+//go:embed *.js
+var scripts embed.FS
+
 // Info implements harness.Harness.
 func (Harness) Info() harness.Info {
 	return harness.Info{
 		Name: "pi", Title: "pi", Program: "pi", Tested: "0.73.1",
-		Install: "run `npm install -g @mariozechner/pi-coding-agent`",
-		Efforts: map[string]string{"max": "xhigh"},
+		Install:         "run `npm install -g @mariozechner/pi-coding-agent`",
+		HidesRepoSkills: true,
+		Efforts:         map[string]string{"max": "xhigh"},
+		UserHooks:       ".pi/hooks.json",
 	}
 }
 
 // Render implements harness.Harness.
 func (Harness) Render(b *harness.Build) {
-	for it := range b.Each(pack.Skill) {
-		b.AddSkill(it, harness.SkillDir(it, it.Name))
-		it.Deliver(harness.Native)
-	}
-	b.RulesAsSkills()
-	for it := range b.Each(pack.Command) {
-		b.Write("prompts/"+it.Name+".md", pack.Markdown([]pack.Field{{Key: "description", Value: it.Description}}, b.Body(it, "")))
-		it.Deliver(harness.Native)
-	}
-	for _, it := range b.Items {
-		if it.Delivery == "" {
-			it.Drop("not delivered to pi")
-		}
-	}
-	b.WriteJSON("package.json", map[string]any{"pi": map[string]any{"skills": []string{"./plugins"}, "prompts": []string{"./prompts"}}})
+	resources := map[string][]string{"extensions": {"./pi/extension.js"}, "skills": skills(b), "prompts": commands(b)}
+	b.WriteJSON("package.json", map[string]any{"name": "agentpack", "type": "module", "pi": resources})
+	b.DropEach(pack.LSP, "pi has no language servers")
+	b.ShimEach(adapter.Route())
+	adapter.Write(b, "pi", scripts, agents(b), map[string]any{"servers": servers(b)})
 
+	// pi never asks for permission, so --yolo has nothing to switch off.
 	l := &b.Launch
 	l.Bypass = []string{"install", "remove", "uninstall", "update", "list", "config"}
 	l.Args("--extension", launcher.Dir(""))
-	l.ArgsIf(launcher.Set(launcher.Preamble), "--append-system-prompt", launcher.Preamble)
+	// pi 0.73 knows no --flag=value.
 	l.ArgsIf(launcher.Set(launcher.Model), "--model", launcher.Model)
 	l.ArgsIf(launcher.Set(launcher.Effort), "--thinking", launcher.Effort)
 }
 
-// Decode implements hook.Protocol.
-func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
-	return hook.DecodeStandard(event, payload)
+// skills names each file, so that pi searches nothing.
+func skills(b *harness.Build) []string {
+	for it := range b.Each(pack.Skill) {
+		s := b.AddSkill(it, harness.SkillDir(it, it.Name))
+		it.Deliver(harness.Native)
+		const manual = "disable-model-invocation"
+		if value, _ := it.Doc.Get(manual); s.Manual && value != true {
+			// pi takes no other way of saying yes.
+			fields := []pack.Field{{Key: "name", Value: s.Name}, {Key: "description", Value: s.Description}, {Key: manual, Value: true}}
+			b.Write(s.Dir+"/"+harness.SkillFile, pack.Markdown(fields, b.Body(it, s.Dir)))
+		}
+	}
+	b.RulesAsSkills()
+	files := []string{}
+	for _, s := range b.Skills {
+		files = append(files, "./"+s.Dir+"/"+harness.SkillFile)
+	}
+	return files
 }
 
-// Encode implements hook.Protocol.
-func (Harness) Encode(e *hook.Event, o hook.Outcome) hook.Reply {
-	return hook.JSONReply(hook.Standard(e.Name, o.WithoutAsk()))
+func commands(b *harness.Build) []string {
+	var names harness.Names
+	const builtin = "changelog clone compact copy debug export fork hotkeys import login logout model name new quit reload resume " +
+		"scoped-models session settings share tree"
+	for name := range strings.FieldsSeq(builtin) {
+		names.Take(name)
+	}
+	dirs := []string{}
+	for it := range b.Each(pack.Command) {
+		it.Deliver(harness.Native)
+		if name := names.Take(it.Name, harness.Owner(it.Item)+"-"+it.Name); name != it.Name {
+			it.Note("named " + name + ", as the name " + it.Name + " is taken")
+			it.Name = name
+		}
+		body, whole, positional := adapter.Template(b.Body(it, ""))
+		if !whole && !positional {
+			body += "\n$ARGUMENTS" // or pi drops them
+		}
+		if len(it.Doc.Inline) > 0 {
+			body = harness.InlineIntro + "\n\n" + body
+			it.Deliver(harness.Converted, "the model runs its inline commands")
+		}
+		adapter.NoteCommand(it)
+		fields := []pack.Field{{Key: "description", Value: it.Description}}
+		if it.Doc.Hint != "" {
+			fields = append(fields, pack.Field{Key: "argument-hint", Value: it.Doc.Hint})
+		}
+		b.Write("prompts/"+it.Name+".md", pack.Markdown(fields, body))
+		dirs = []string{"./prompts"}
+	}
+	return dirs
+}
+
+func agents(b *harness.Build) map[string]adapter.Agent {
+	table := map[string]adapter.Agent{}
+	for it := range b.Each(pack.Agent) {
+		it.Deliver(harness.Emulated)
+		table[it.Name] = adapter.NewAgent(b, it, tools(), func(server, tool string) string { return "mcp__" + server + "__" + tool })
+	}
+	return table
+}
+
+// servers returns those that `agentpack mcp-tools` is to connect to.
+func servers(b *harness.Build) []string {
+	names := []string{}
+	for it := range b.Each(pack.MCP) {
+		if it.Server.OAuth != nil {
+			it.Drop("it needs an OAuth sign-in, which pi has no way to do")
+			continue
+		}
+		if it.Deliver(harness.Emulated, "its tools only"); it.Server.Remote() {
+			it.Note("without OAuth sign-in")
+		}
+		b.Serve(it)
+		names = append(names, it.Name)
+	}
+	return names
 }

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"os"
 	"path/filepath"
 
 	"agentpack/lock/pack"
@@ -16,4 +17,14 @@ func (p Place) InHome(kind pack.Kind, names ...string) (locations []Location) {
 		locations = append(locations, Location{kind, name, true})
 	}
 	return locations
+}
+
+// First returns the first of the files that exists, if any does.
+func First(files ...string) []string {
+	for _, file := range files {
+		if _, err := os.Stat(file); err == nil {
+			return []string{file}
+		}
+	}
+	return nil
 }

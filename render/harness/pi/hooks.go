@@ -1,0 +1,88 @@
+package pi
+
+import (
+	"encoding/json"
+	"path"
+	"strings"
+
+	"agentpack/render/harness/adapter"
+	"agentpack/render/hook"
+)
+
+func tools() hook.Tools {
+	file := map[string]string{"path": "file_path"}
+	return hook.Tools{
+		{Native: "bash", Claude: "Bash"},
+		{Native: "read", Claude: "Read", Args: file},
+		{Native: "write", Claude: "Write", Args: file},
+		{Native: "edit", Claude: "Edit", Args: file},
+		{Native: "grep", Claude: "Grep"},
+		{Native: "find", Claude: "Glob"},
+		{Native: "ls", Claude: "Glob"},
+		{Native: "agent", Claude: "Agent"},
+	}
+}
+
+// Decode implements hook.Protocol.
+func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
+	e, err := hook.DecodeStandard(event, payload)
+	if err != nil || e.Calls == nil {
+		return e, err
+	}
+	home := hook.Take(e.Fields, "home")
+	call := tools().ToClaude(e.Native)
+	if file, ok := call.Input["file_path"].(string); ok && call.Tool != e.Native.Tool {
+		call.Input["file_path"] = absolute(file, e.Cwd, home)
+	}
+	e.Calls = []hook.Call{call}
+	if e.Native.Tool == "bash" {
+		scaleTimeout(call.Input, 1000)
+	}
+	if edits, _ := call.Input["edits"].([]any); e.Native.Tool == "edit" && len(edits) > 0 {
+		e.Calls = nil
+		for _, edit := range edits {
+			edit, _ := edit.(map[string]any)
+			input := map[string]any{"file_path": call.Input["file_path"], "old_string": edit["oldText"], "new_string": edit["newText"]}
+			e.Calls = append(e.Calls, hook.Call{Tool: "Edit", Input: input})
+		}
+	}
+	adapter.Respond(e)
+	return e, nil
+}
+
+// absolute reads a path as pi 0.73 does, so that a guard sees the file that is meant.
+func absolute(file, cwd, home string) string {
+	file = strings.TrimPrefix(file, "@")
+	if file == "~" || strings.HasPrefix(file, "~/") {
+		return path.Join(home, file[1:])
+	}
+	if path.IsAbs(file) {
+		return file
+	}
+	return path.Join(cwd, file)
+}
+
+// scaleTimeout converts between pi's seconds and Claude Code's milliseconds.
+func scaleTimeout(input map[string]any, factor float64) {
+	switch timeout := input["timeout"].(type) {
+	case float64:
+		input["timeout"] = timeout * factor
+	case json.Number:
+		n, _ := timeout.Float64()
+		input["timeout"] = n * factor
+	}
+}
+
+// Encode implements hook.Protocol. The extension asks the user where there is one.
+func (Harness) Encode(e *hook.Event, o hook.Outcome) hook.Reply {
+	if len(e.Calls) > 1 {
+		o = o.WithoutRewrite()
+	}
+	input := tools().FromClaude(e.Native.Tool, o.Input)
+	if input != nil && e.Native.Tool == "edit" {
+		input = map[string]any{"path": input["path"], "edits": []any{map[string]any{"oldText": input["old_string"], "newText": input["new_string"]}}}
+	} else if e.Native.Tool == "bash" {
+		scaleTimeout(input, 0.001)
+	}
+	return adapter.Encode(o, input)
+}
