@@ -75,10 +75,10 @@ func NeedIsolation(t Skipper) {
 }
 
 // Root is the directory of this module.
-func Root() (string, error) {
+var Root = sync.OnceValues(func() (string, error) {
 	out, err := exec.Command("go", "env", "GOMOD").Output()
 	return filepath.Dir(strings.TrimSpace(string(out))), err
-}
+})
 
 // Build compiles main packages of this module into dir, statically linked.
 func Build(dir string, packages ...string) error {

@@ -112,7 +112,11 @@ func setup(env *testscript.Env, binary, harness string) error {
 	s.logs.Append("git", "")
 	s.model = mock.Start(s.logs)
 	env.Defer(s.model.Close)
-	var err error
+	root, err := Root()
+	if err != nil {
+		return err
+	}
+	env.Setenv("CHECKOUT", root)
 	if s.git, err = StartGit(s.path("repos"), func(line string) { s.logs.Append("git", line+"\n") }); err != nil {
 		return err
 	}

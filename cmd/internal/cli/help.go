@@ -68,13 +68,34 @@ func (a *app) printHelp(c *command, path []string) error {
 		}
 	}
 	if flags := c.ownFlags(); flags.HasAvailableFlags() {
-		fmt.Fprintf(w, "\nFlags:\n%s", flags.FlagUsages())
+		fmt.Fprintf(w, "\nFlags:\n%s", usages(flags))
 	}
 	if len(path) == 0 {
-		fmt.Fprintf(w, "\nFlags, for every command:\n%s", new(app).globalFlags().FlagUsages())
+		fmt.Fprintf(w, "\nFlags, for every command:\n%s", usages(new(app).globalFlags()))
 	}
 	if c.example != "" {
 		fmt.Fprintf(w, "\nExample:\n  %s\n", strings.ReplaceAll(c.example, "\n", "\n  "))
 	}
 	return w.Flush()
+}
+
+// usages lists flags without the "[=true|false]" that pflag gives every switch.
+func usages(flags *pflag.FlagSet) string {
+	var b strings.Builder
+	w := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
+	flags.VisitAll(func(f *pflag.Flag) {
+		name := "    --" + f.Name
+		if f.Shorthand != "" {
+			name = "-" + f.Shorthand + ", --" + f.Name
+		}
+		value, usage := pflag.UnquoteUsage(f)
+		if f.NoOptDefVal == "" {
+			name += " " + value
+		}
+		if !f.Hidden {
+			fmt.Fprintf(w, "  %s\t%s\n", name, usage)
+		}
+	})
+	w.Flush()
+	return b.String()
 }
