@@ -7,6 +7,7 @@ let
   copy = import ./local.nix;
   fail = message: throw "agentpack: ${message}";
   only = import ./only.nix;
+  isNames = value: builtins.isList value && value != [ ] && builtins.all builtins.isString value;
 
   root = src.outPath or src;
   has = name: src != null && pathExists (root + "/${name}");
@@ -87,8 +88,9 @@ let
       [ ];
 in
 {
-  modes = attrNames ({ default = { }; } // manifest.modes or { });
-  harnesses = if manifest.harnesses or [ ] == [ ] then import ./harnesses.nix else manifest.harnesses;
+  # A value of the wrong type is passed over here, for the renderer to report with its line.
+  modes = attrNames ({ default = { }; } // (if isAttrs (manifest.modes or null) then manifest.modes else { }));
+  harnesses = if isNames (manifest.harnesses or null) then manifest.harnesses else import ./harnesses.nix;
 
   spec = {
     manifest = read "agentpack.toml";

@@ -1,6 +1,7 @@
 package nix
 
 import (
+	"strings"
 	"testing"
 
 	"agentpack/testscripts/rig"
@@ -105,7 +106,7 @@ dependencies.whole.path = "."
 *.env
 result*
 ` + skill("whole/skills/whole", "Whole."))
-		m.flake("builtins.mapAttrs (_: src: (launchers { inherit src; }).claude-default) { agents = ./agents; whole = ./whole; }")
+		m.flake("builtins.mapAttrs (_: src: (launchers { inherit src; }).claude-default) { agents = ./agents; whole = ./whole; text = \"${self}/agents\"; }")
 		m.sh("ln -s ../vendor/linked agents/linked; git add --all; nix flake lock")
 		// Unlike a git flake, a path flake holds the files that git ignores.
 		const recipes = `nix eval --raw path:.#packages.x86_64-linux --apply 'p: p.agents.drvPath + " " + p.whole.drvPath'`
@@ -121,6 +122,7 @@ result*
 `)
 		m.sh("ln -s /nowhere whole/result; git add --all; git commit -qm more")
 		m.sh(recipes, before)
+		m.sh("nix eval --raw path:.#text.drvPath", strings.Fields(before)[0])
 		m.sh("nix eval --raw .#packages.x86_64-linux --apply 'p: p.agents.drvPath + \" \" + p.whole.drvPath'", before)
 		for _, project := range []string{"agents", "whole"} {
 			m.sh("nix build path:.#" + project + ".rendered; cd " + project + "; agentpack trust; diff -r ../result/ $(agentpack render --harness claude)")

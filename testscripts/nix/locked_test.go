@@ -121,6 +121,8 @@ func TestBadLock(t *testing.T) {
 			{`mkdir .agents; echo 'dependencies."github.com/acme/other" = {}' >.agents/agentpack.toml; git add .agents`, ".agents needs github.com/acme/other, which is not locked: run `agentpack lock`"},
 			{`sed -i "s|sha256-[^\"]*|$(nix hash path flake.nix)|" pack.lock`, "skills/canvas: hash mismatch"},
 			{`printf 'lockfile_version = 2\n[[packages]]\nmodule = "x"\n' >pack.lock`, "written by the original agentpack; run `agentpack lock`"},
+			{`sed -i '1i harnesses = "claude"' agentpack.toml`, "agentpack.toml:1: harnesses must be"},
+			{`echo 'modes = ["frontend"]' >agentpack.toml`, "agentpack.toml:1: modes must be"},
 			{`echo 'disabel = []' >>agentpack.toml`, `agentpack.toml:7: unknown key`},
 		} {
 			m.sh("git reset -q --hard; git clean -qdf; " + c.change)
