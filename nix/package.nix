@@ -37,8 +37,10 @@ pkgs.buildGoModule {
         }
         generate man man/man1/agentpack.1
         generate bash bash-completion/completions/agentpack
+        ln -s agentpack "$out/share/bash-completion/completions/agent"
         generate zsh zsh/site-functions/_agentpack
         generate fish fish/vendor_completions.d/agentpack.fish
+        ln -s agentpack.fish "$out/share/fish/vendor_completions.d/agent.fish"
       ''
     else
       "";

@@ -47,6 +47,7 @@ func List(in Input) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.pages()
 	s.name(false)
 	s.pinServers()
 	return s.report(""), nil
@@ -60,13 +61,16 @@ func Render(in Input, h harness.Harness) (*Output, error) {
 		return nil, err
 	}
 	b := &harness.Build{Info: info, Launch: s.spec(info)}
+	pages := s.pages()
 	s.placePlugins(b)
 	s.name(info.Namespaced)
 	s.pinServers()
 	run := layout.Launch{Harness: info.Name, Mode: in.Mode, Roles: s.settings.Roles, RoleFiles: s.sayPackages(b)}
-	b.Items = s.items()
+	notes := s.sayManual(b, pages)
+	b.Items, run.Manual = s.items(), b.Manual
 	h.Render(b)
-	notes := s.keepSiblings(b)
+	notes = append(notes, s.keepSiblings(b)...)
+	writePages(b, pages)
 	if b.Err != nil {
 		return nil, b.Err
 	}

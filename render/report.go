@@ -57,12 +57,19 @@ func Tokens(it *pack.Item) int {
 	return (len(it.Name) + len(it.Description) + len(strings.Join(it.Doc.Globs, ", ")) + listing + 3) / 4
 }
 
+func (r *row) tokens() int {
+	if r.unlisted {
+		return 0
+	}
+	return Tokens(r.Item.Item)
+}
+
 func (s *selection) report(harnessName string) *Report {
 	report := &Report{Harness: harnessName, Mode: s.in.Mode, Items: make([]Entry, 0, len(s.rows))}
 	for _, r := range s.rows {
 		report.Items = append(report.Items, Entry{
 			Kind: r.Kind, Name: r.Name, Package: r.Package.Module, Path: r.Path, Enabled: r.On, Selector: r.Selector,
-			Delivery: r.Delivery, Reason: strings.Join(r.Reasons, "; "), Tokens: Tokens(r.Item.Item), Also: r.also, Item: r.Item.Item,
+			Delivery: r.Delivery, Reason: strings.Join(r.Reasons, "; "), Tokens: r.tokens(), Also: r.also, Item: r.Item.Item,
 		})
 	}
 	for _, p := range s.packages {

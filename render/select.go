@@ -29,7 +29,9 @@ type row struct {
 	mode.Decision
 	// settled says that the item is on but needs nothing from the harness.
 	settled bool
-	also    []string // the packages whose copies it stands for
+	// unlisted says that it is one of so many pages that only its section is named.
+	unlisted bool
+	also     []string // the packages whose copies it stands for
 }
 
 func (r *row) live() bool { return r.On && !r.settled }

@@ -1,31 +1,31 @@
 // Package catalogue lists skills or pages for a model within a bound: in full
-// while they are few, and as a table of sections once they are many.
+// while they are few, and as a table of sections once they are many. It does
+// not say how they are read.
 package catalogue
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
+	"iter"
 	"strings"
+	"unicode"
 )
 
-// The bounds, in bytes.
+// The bounds of a listing of every entry.
 const (
-	MaxFull  = 20 << 10 // a listing of every entry
-	maxTable = 1200     // a table of sections; with its note it stays under 2 KB
-	// The portable limit on a skill's description.
-	maxDescription = 1024
+	maxFull        = 20 << 10 // bytes
+	maxEntries     = 150
+	maxDescription = 1024 // the portable limit on a skill's description
 )
 
 // An Entry is one skill or page.
 type Entry struct {
 	Section, Name, Description string
 	Where                      string // a path or the like, shown in brackets
+	Folder                     string // the directory that its author sorted it into
 }
 
 // Line returns the entry as one line of a list.
 func (e Entry) Line() string {
-	line := "- " + e.Name + ": " + Shorten(e.Description, maxDescription)
+	line := "- " + e.Name + ": " + Describe(e.Description)
 	if e.Where != "" {
 		line += " (" + e.Where + ")"
 	}
@@ -41,34 +41,11 @@ func Full(entries []Entry) string {
 	return b.String()
 }
 
-// Table returns a line for each section, largest first, with its size and as
-// many of its names as fit.
-func Table(entries []Entry) string {
-	names := map[string][]string{}
-	var sections []string
-	for _, e := range entries {
-		if names[e.Section] == nil {
-			sections = append(sections, e.Section)
-		}
-		names[e.Section] = append(names[e.Section], e.Name)
-	}
-	slices.SortFunc(sections, func(a, b string) int {
-		return cmp.Or(len(names[b])-len(names[a]), strings.Compare(a, b))
-	})
-	var b strings.Builder
-	for i, section := range sections {
-		line := fmt.Sprintf("- %s (%d)", section, len(names[section]))
-		if room := maxTable/len(sections) - len(line) - 8; room > 16 {
-			line += ": " + Shorten(strings.Join(names[section], ", "), room)
-		}
-		if b.Len()+len(line) > maxTable {
-			fmt.Fprintf(&b, "- and %d more sections\n", len(sections)-i)
-			break
-		}
-		b.WriteString(line + "\n")
-	}
-	return b.String()
-}
+// Few reports whether Full is short enough to be in every conversation.
+func Few(entries []Entry) bool { return len(entries) <= maxEntries && len(Full(entries)) <= maxFull }
+
+// Describe returns a description as listings hold it.
+func Describe(description string) string { return Shorten(description, maxDescription) }
 
 // Shorten returns s on one line and in at most limit bytes.
 func Shorten(s string, limit int) string {
@@ -77,4 +54,23 @@ func Shorten(s string, limit int) string {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit-len("…")], "") + "…"
+}
+
+// Words yields the runs of letters and digits in text, in lower case.
+func Words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+	})
+}
+
+// Empty reports whether an English word says nothing of a subject.
+func Empty(word string) bool {
+	switch word {
+	case "a", "about", "all", "also", "an", "and", "any", "are", "as", "at", "be", "by", "can", "do", "does", "for", "from",
+		"has", "have", "how", "i", "if", "in", "into", "is", "it", "its", "me", "my", "not", "of", "on", "or", "our", "s",
+		"should", "so", "t", "that", "the", "their", "them", "these", "this", "to", "use", "used", "using", "via", "we",
+		"what", "when", "which", "who", "why", "with", "you", "your":
+		return true
+	}
+	return false
 }

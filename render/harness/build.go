@@ -25,6 +25,9 @@ type Build struct {
 	// SelfLocates is set by a harness that appends layout.Location to an
 	// unprepared preamble by itself, which spares the launch a call to prepare.
 	SelfLocates bool
+	// Manual says that skills are pages and no items. The model must be able to
+	// read their side files, under ManualDir.
+	Manual bool
 
 	// What the steps below have gathered, for the renderer to write.
 	Skills  []Skill

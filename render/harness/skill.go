@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 
 // SkillFile is the document in a skill's directory.
 const SkillFile = "SKILL.md"
+
+// ManualDir holds the skills that are pages, laid out as under plugins/.
+const ManualDir = "manual"
 
 // maxDescription is the portable limit on a skill's description.
 const maxDescription = 1024
@@ -115,9 +119,9 @@ func (b *Build) Catalogue() {
 	var entries []catalogue.Entry
 	for _, s := range b.Skills {
 		if !s.Manual {
-			entries = append(entries, catalogue.Entry{
-				Section: Owner(s.Item.Item), Name: s.Name, Description: s.Description, Where: s.Dir + "/" + SkillFile,
-			})
+			e := s.Item.Entry(s.Name, s.Description)
+			e.Where = s.Dir + "/" + SkillFile
+			entries = append(entries, e)
 		}
 	}
 	if len(entries) == 0 {
@@ -127,18 +131,20 @@ func (b *Build) Catalogue() {
 	const intro = "# More skills\n\nA skill is a set of instructions for one kind of task. When a task fits a skill's " +
 		"description, or the user names the skill, read its SKILL.md whole before you start, and follow it. " +
 		"Paths in a skill are relative to its directory.\n\n"
-	if full := catalogue.Full(entries); len(full) <= catalogue.MaxFull {
-		b.Say("skill catalogue", intro+"These are under "+layout.DirVar+":\n"+full)
+	if catalogue.Few(entries) {
+		b.Say("skill catalogue", intro+"These are under "+layout.DirVar+":\n"+catalogue.Full(entries))
 		return
 	}
-	sections := map[string][]catalogue.Entry{}
-	for _, e := range entries {
-		sections[e.Section] = append(sections[e.Section], e)
-	}
-	for section, entries := range sections {
+	catalogue.Divide(entries)
+	for section, entries := range catalogue.Sections(entries) {
 		b.Write("catalogue/"+section+".md", []byte(catalogue.Full(entries)))
 	}
 	b.Say("skill catalogue", intro+"Each section below is a file, "+layout.DirVar+"/catalogue/SECTION.md, with one line for "+
 		"each skill and its path under "+layout.DirVar+". Before a new kind of task, search them: `grep -ih WORD \""+
-		layout.DirVar+"\"/catalogue/*.md`.\n"+catalogue.Table(entries))
+		layout.DirVar+"\"/catalogue/*.md`.\n"+catalogue.Table(entries, catalogue.TableSize))
+}
+
+// Entry returns the item as a catalogue lists it.
+func (it *Item) Entry(name, description string) catalogue.Entry {
+	return catalogue.Entry{Section: Owner(it.Item), Name: name, Description: description, Folder: path.Base(path.Dir(it.Path))}
 }

@@ -6,6 +6,7 @@
 //	preamble.md        the pure part of the preamble
 //	plugins/NAME/      a plugin's tree with the enabled items; "pack" holds the loose ones
 //	packages/NAME/     a package's intact tree, where its own code runs from
+//	man/, manual/      in a mode that uses the manual: roff pages, and their skills' files
 //	run/               the files below, read by prepare, hook-exec and mcp-exec
 package layout
 

@@ -29,6 +29,7 @@ type app struct {
 	mode                       string
 	roles                      []string
 	yolo, quiet, help, version bool
+	moved                      bool // by -C
 	opts                       project.Options
 
 	release func() // the store's lock, which must stay referenced to stay held

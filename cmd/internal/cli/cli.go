@@ -29,7 +29,7 @@ func Main(argv []string) int {
 	a := &app{ctx: context.Background(), stdout: os.Stdout, stderr: os.Stderr}
 	args := argv[1:]
 	// A link named "agent" is the one entry point to every harness.
-	if filepath.Base(argv[0]) == "agent" && (len(args) == 0 || !slices.Contains([]string{"resume", "transcripts", "usage"}, args[0])) {
+	if filepath.Base(argv[0]) == "agent" && (len(args) == 0 || !slices.Contains(agentCommands(), args[0])) {
 		args = append([]string{"run"}, args...)
 	}
 	err := a.dispatch(&command{subs: commands()}, nil, args)
@@ -48,6 +48,9 @@ func Main(argv []string) int {
 	}
 	return 1
 }
+
+// agentCommands returns the commands that `agent` has besides starting a harness.
+func agentCommands() []string { return []string{"resume", "transcripts", "usage"} }
 
 // An exitStatus ends a command that has already said all there is to say.
 type exitStatus int
@@ -127,7 +130,7 @@ func (a *app) globalFlags() *pflag.FlagSet {
 	flags.StringVar(&a.mode, "mode", a.mode, "use the mode `NAME` (default: $AGENT_MODE, else \"default\")")
 	flags.Func("role", "add the role `NAME` to the preamble; repeatable", func(v string) error { a.roles = append(a.roles, v); return nil })
 	flags.Func("with", "add the package `SPEC` for this run only; repeatable", func(v string) error { a.opts.With = append(a.opts.With, v); return nil })
-	flags.FuncP("directory", "C", "work in `DIR`", chdir)
+	flags.FuncP("directory", "C", "work in `DIR`", func(dir string) error { a.moved = true; return chdir(dir) })
 	flags.BoolVar(&a.opts.Offline, "offline", a.opts.Offline, "never reach a remote")
 	flags.BoolVar(&a.opts.Locked, "locked", a.opts.Locked, "fail rather than change the lock")
 	flags.BoolVar(&a.opts.Strict, "strict", a.opts.Strict, "fail if an item is dropped")

@@ -55,7 +55,7 @@ func (a *app) printHelp(c *command, path []string) error {
 	if len(path) == 0 {
 		summary = tagline
 	}
-	fmt.Fprintf(w, "Usage: %s\n\n%s%s.\n", c.synopsis(path), strings.ToUpper(summary[:1]), summary[1:])
+	fmt.Fprintf(w, "Usage: %s\n\n%s\n", c.synopsis(path), sentence(summary))
 	if c.about != "" {
 		fmt.Fprintf(w, "\n%s\n", c.about)
 	}

@@ -124,9 +124,14 @@ func (a *app) takeLeading(args []string, ours func(*pflag.Flag) bool) (rest []st
 	return args[min(1, len(args)):], len(args) > 0, nil
 }
 
+// followsHarness reports whether a flag is ours after a harness's name.
+func followsHarness(f *pflag.Flag) bool {
+	return slices.Contains([]string{"mode", "role", "with", "yolo"}, f.Name)
+}
+
 // launchWith launches with the arguments that follow a harness's name.
 func (a *app) launchWith(h *native.Host, args []string) error {
-	args, _, err := a.takeLeading(args, func(f *pflag.Flag) bool { return slices.Contains([]string{"mode", "role", "with", "yolo"}, f.Name) })
+	args, _, err := a.takeLeading(args, followsHarness)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 
-	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/prepare"
@@ -26,13 +25,12 @@ func preambleCommand() command {
 }
 
 func (a *app) preamble(harness string, sources bool) error {
-	h, err := defaultHost()
+	h := likelyHost()
 	if harness != "" {
+		var err error
 		if h, err = findHost(harness); err != nil {
 			return err
 		}
-	} else if err != nil {
-		h = host.All()[0]
 	}
 	p, err := a.anyProject()
 	if err != nil {

@@ -57,6 +57,8 @@ func commands() []command {
 
 			// Read the preamble and the manual.
 			preambleCommand(),
+			manCommand(),
+			searchCommand(),
 
 			// Conversations.
 			transcriptsCommand(),
@@ -70,6 +72,7 @@ func commands() []command {
 
 			// Help.
 			helpCommand(),
+			completionCommand(),
 
 			// Internal.
 			prepareCommand(),
@@ -78,6 +81,7 @@ func commands() []command {
 			mcpToolsCommand(),
 			hookExecCommand(),
 			fetchCommand(),
+			completeCommand(),
 			nixCommand(),
 		},
 	)

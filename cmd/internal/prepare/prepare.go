@@ -14,6 +14,7 @@ import (
 
 	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/manual"
 	"agentpack/cmd/internal/preamble"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
@@ -62,7 +63,12 @@ func Make(r Request) (*Result, error) {
 	if err := res.handOver(); err != nil {
 		return nil, err
 	}
-	if l.Preamble = res.Parts.Text(); len(res.Parts) > len(l.Config.Parts) {
+	if l.Config.Manual {
+		if res.Parts, err = manual.Prepare(l, res.Parts); err != nil {
+			return nil, err
+		}
+	}
+	if l.Preamble = res.Parts.Text(); len(res.Parts) > len(l.Config.Parts) || l.Config.Manual && len(res.Parts) > 0 {
 		l.Files.Put(layout.PreambleFile, store.Text(l.Preamble))
 		l.Files.Put(layout.PartsFile, res.Parts.Index())
 	}

@@ -30,7 +30,7 @@ func agent(b *harness.Build, it *harness.Item) {
 func document(b *harness.Build, it *harness.Item, skillDir string, named bool) *store.Node {
 	it.Deliver(harness.Native)
 	_, hooks := it.Doc.Get("hooks")
-	moved := it.Doc.UsesRoot && it.Plugin.Source == nil
+	moved := it.Doc.UsesRoot && (it.Plugin.Source == nil || b.Manual) // the plugin's tree lacks the skills that are pages
 	if it.Doc.Clean && named && !hooks && !moved {
 		return it.Doc.File
 	}

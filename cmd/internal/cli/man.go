@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"syscall"
+
+	"agentpack/cmd/internal/host"
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/manual"
+	"agentpack/cmd/internal/plain"
+	"agentpack/cmd/internal/prepare"
+	"agentpack/render/layout"
+	"agentpack/render/man"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+)
+
+const launchPages = "Inside an agent that agentpack started, it has the pages of that launch."
+
+func manCommand() command {
+	return command{
+		name: "man", args: "[SECTION] [PAGE]", summary: "read a skill or a page of the manual, or list them",
+		about:   "On a terminal the system's man shows the page. Elsewhere, or with no man, it is printed as\nMarkdown. " + launchPages,
+		example: "agentpack man\nagentpack man deploy\nagentpack man -s lab-guide",
+		setup: func(flags *pflag.FlagSet) runFunc {
+			section := flags.StringP("section", "s", "", "look only in `SECTION`")
+			return func(a *app, args []string) error { return a.man(*section, args) }
+		},
+	}
+}
+
+// launchDir returns the rendered directory of the agent that runs this command,
+// unless the command line asks for another.
+func (a *app) launchDir() string {
+	dir := os.Getenv(layout.EnvDir)
+	if _, err := os.Stat(dir); err != nil || a.mode != "" || os.Getenv("AGENT_MODE") != "" || a.moved || len(a.opts.With) > 0 {
+		return ""
+	}
+	return dir
+}
+
+// manual returns the pages of the enclosing launch, else of the mode. shown
+// tells whether a page is for whoever asks.
+func (a *app) manual() (m *manual.Manual, shown func(man.Page) bool, err error) {
+	dir := a.launchDir()
+	inLaunch := dir != ""
+	if err := prepare.Leave(); err != nil {
+		return nil, nil, err
+	}
+	if !inLaunch {
+		p, err := a.anyProject()
+		if err != nil {
+			return nil, nil, err
+		}
+		built, err := p.Sync(a.ctx, a.modeName(), []*native.Host{likelyHost()})
+		if err != nil {
+			return nil, nil, err
+		}
+		dir = built[0].Dir
+	}
+	m, err = manual.Open(dir)
+	return m, func(p man.Page) bool { return !inLaunch || !p.UserOnly }, err
+}
+
+// likelyHost returns the harness that `run` would start, else the first.
+func likelyHost() *native.Host {
+	if h, err := defaultHost(); err == nil {
+		return h
+	}
+	return host.All()[0]
+}
+
+func (a *app) man(section string, args []string) error {
+	// An agent's shell may have a terminal, and nobody to leave the pager.
+	paged := term.IsTerminal(1) && os.Getenv(layout.EnvDir) == ""
+	m, shown, err := a.manual()
+	if err != nil {
+		return err
+	}
+	if len(args) == 2 {
+		section, args = args[0], args[1:]
+	}
+	pages, err := manual.Section(slices.DeleteFunc(slices.Clone(m.Pages), func(p man.Page) bool { return !shown(p) }), section)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		return a.listPages(pages)
+	}
+	page, err := manual.Find(pages, args[0])
+	if err != nil {
+		if in, none := manual.Section(pages, args[0]); none == nil && args[0] != "" {
+			return a.listPages(in)
+		}
+		return err
+	}
+	if program := manual.Program(); paged && program != "" {
+		if file, err := m.RoffFile(page); err == nil {
+			return fmt.Errorf("%s: %w", program, syscall.Exec(program, []string{"man", file}, os.Environ()))
+		}
+	}
+	text, err := m.Text(page)
+	if err == nil {
+		_, err = io.WriteString(a.stdout, plain.Text(text))
+	}
+	return err
+}
+
+func (a *app) listPages(pages []man.Page) error {
+	if len(pages) == 0 {
+		a.note("no skill or page is on: `agentpack add` brings some, and `agentpack list` shows what is off")
+	}
+	_, err := io.WriteString(a.stdout, plain.Text(man.List(pages)))
+	return err
+}

@@ -1,0 +1,90 @@
+package manual
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"agentpack/cmd/internal/home"
+)
+
+// Dir has a directory for each rendered one whose pages were indexed. The link
+// Link in it names the rendered directory, and it is garbage once that is gone.
+func Dir() string { return home.State("manual") }
+
+// Link is described at Dir.
+const Link = "rendered"
+
+// A cache is one directory of Dir.
+type cache struct{ dir, rendered string }
+
+func cacheOf(rendered string) cache {
+	// A store's entry is named by its content. What `render --out` wrote can be
+	// replaced under the same name.
+	version := ""
+	if info, err := os.Stat(rendered); err == nil && info.Mode()&0o200 != 0 {
+		version = fmt.Sprint(info.ModTime().UnixNano())
+	}
+	return cache{filepath.Join(Dir(), home.Key(rendered, version)), rendered}
+}
+
+func (c cache) path(name string) string { return filepath.Join(c.dir, name) }
+
+func (c cache) create() error {
+	err := os.MkdirAll(c.dir, 0o700)
+	if err == nil {
+		err = os.Symlink(c.rendered, c.path(Link))
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+func (c cache) write(name string, data []byte) error {
+	if err := c.create(); err != nil {
+		return err
+	}
+	return home.WriteFile(c.path(name), data)
+}
+
+// once returns the directory name, which fill makes unless it is there. It
+// appears whole, by rename, and launches that need it meanwhile wait.
+func (c cache) once(name string, fill func(dir string) error) (string, error) {
+	dir := c.path(name)
+	if _, err := os.Lstat(dir); err == nil {
+		return dir, nil
+	}
+	if err := c.create(); err != nil {
+		return "", err
+	}
+	release, err := home.Lock(c.path("lock"), true)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	if _, err := os.Lstat(dir); err == nil {
+		return dir, nil
+	}
+	// Under the lock, anything half made is what a killed launch left.
+	const half = ".half-"
+	entries, _ := os.ReadDir(c.dir)
+	for _, e := range entries {
+		if left, _ := filepath.Match(half+"*", e.Name()); left {
+			os.RemoveAll(c.path(e.Name()))
+		}
+	}
+	temp, err := os.MkdirTemp(c.dir, half)
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(temp)
+	// Run by root, mandb 2.11 gives the directory to the user "man", and root in a
+	// sandbox is then like anyone. The parent keeps it private.
+	if err := errors.Join(os.Chmod(temp, 0o755), fill(temp)); err != nil {
+		return "", err
+	}
+	return dir, os.Rename(temp, dir)
+}

@@ -1,0 +1,135 @@
+package manual
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/host/native"
+	"agentpack/nix/store"
+	"agentpack/render/catalogue"
+	"agentpack/render/harness"
+	"agentpack/render/launcher"
+	"agentpack/render/man"
+)
+
+// noteFile, in the index of the user's sections, lists them for the preamble.
+const noteFile = "note.md"
+
+// Prepare gives a launch its entries of MANPATH, and returns the preamble with
+// the manual's part worded for this machine.
+func Prepare(l *native.Launch, parts []harness.Part) ([]harness.Part, error) {
+	m, tools := &Manual{Dir: l.Dir, joined: findJoined()}, findIndexers()
+	if strings.Contains(Dir(), ":") {
+		tools = nil // MANPATH cannot hold such a directory
+	}
+	more, err := m.index(l, tools)
+	if failed, ok := errors.AsType[indexError](err); ok {
+		l.Note("%v; the agent is sent to `agentpack man` instead", failed)
+		tools = nil
+		more, err = m.index(l, tools)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	intro := man.Intro(tools.system(), command())
+	at := slices.IndexFunc(parts, func(p harness.Part) bool { return p.Source == man.NoteSource })
+	if at >= 0 {
+		parts[at].Text = strings.Replace(parts[at].Text, man.UsualIntro(), intro, 1)
+		intro = ""
+	} else {
+		at = len(l.Config.Parts) - 1
+	}
+	if more != "" {
+		parts = slices.Insert(parts, at+1, harness.Part{Source: "MANPATH", Text: intro + more})
+	}
+	return parts, nil
+}
+
+// command returns how the agent's shell runs this program.
+func command() string {
+	self, err := os.Executable()
+	if _, missing := exec.LookPath("agentpack"); missing == nil || err != nil {
+		return "agentpack"
+	}
+	return string(launcher.Text(self))
+}
+
+// index links the launch to the indexes, making those that are not there. It
+// returns what the preamble says of the user's sections.
+func (m *Manual) index(l *native.Launch, tools indexers) (note string, err error) {
+	add := func(link, content string, fill func(dir string) error) (string, error) {
+		dir, err := cacheOf(m.Dir).once(link+"-"+home.Key(append([]string{content}, tools...)...), func(dir string) error {
+			if m.Pages == nil {
+				if err := m.load(); err != nil {
+					return err
+				}
+			}
+			if err := fill(dir); err != nil {
+				return err
+			}
+			// A sandboxed agent could not keep the search index that it makes.
+			if _, err := m.words(); err != nil {
+				return err
+			}
+			return tools.run(dir)
+		})
+		if err == nil {
+			l.Files.Put(link, store.Bytes(store.Link, []byte(dir)))
+		}
+		return dir, err
+	}
+	if _, err := add(man.OwnLink, "", m.copyOwn); err != nil || len(m.joined.files) == 0 {
+		return "", err
+	}
+	dir, err := add(man.JoinedLink, m.joined.version, m.linkJoined)
+	if err != nil {
+		return "", err
+	}
+	data, err := os.ReadFile(filepath.Join(dir, noteFile))
+	return string(data), err
+}
+
+// copyOwn copies rather than links: the copies name side files by their whole
+// path, and makewhatis passes over a link that leaves its directory.
+func (m *Manual) copyOwn(dir string) error {
+	for _, p := range m.Pages {
+		if isJoined(p) || p.UserOnly {
+			continue
+		}
+		roff, err := os.ReadFile(filepath.Join(m.Dir, man.RoffDir, p.Path()))
+		if err == nil {
+			err = os.MkdirAll(filepath.Dir(filepath.Join(dir, p.Path())), 0o700)
+		}
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, p.Path()), man.Locate(roff, m.Dir), 0o600)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// linkJoined makes apropos know the user's pages, whose own directory may have no index.
+func (m *Manual) linkJoined(dir string) error {
+	pages := slices.DeleteFunc(slices.Clone(m.Pages), func(p man.Page) bool { return !isJoined(p) })
+	for _, p := range pages {
+		section := filepath.Join(dir, "man"+p.Section)
+		if err := errors.Join(os.MkdirAll(section, 0o700), os.Symlink(p.File, filepath.Join(section, filepath.Base(p.File)))); err != nil {
+			return err
+		}
+	}
+	note := man.List(pages)
+	if !catalogue.Few(man.Entries(m.Pages)) {
+		note = "Sections of this machine's own:\n" + catalogue.Table(man.Entries(pages), catalogue.TableSize/4)
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, noteFile), []byte(strings.TrimSpace(note)), 0o600),
+		os.WriteFile(filepath.Join(dir, man.SectionsFile), []byte(man.Sections(pages)), 0o600))
+}
