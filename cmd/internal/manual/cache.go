@@ -10,12 +10,21 @@ import (
 	"agentpack/cmd/internal/home"
 )
 
-// Dir has a directory for each rendered one whose pages were indexed. The link
-// Link in it names the rendered directory, and it is garbage once that is gone.
+// Dir has a directory for each rendered one whose pages were indexed.
 func Dir() string { return home.State("manual") }
 
-// Link is described at Dir.
-const Link = "rendered"
+// link, in a directory of Dir, leads to the rendered one.
+const link = "rendered"
+
+// Serves returns the rendered directory that a directory of Dir is for, or ""
+// if it is for none that exists, and so is garbage.
+func Serves(dir string) string {
+	rendered, _ := os.Readlink(filepath.Join(dir, link))
+	if _, err := os.Stat(rendered); err != nil || cacheOf(rendered).dir != dir {
+		return ""
+	}
+	return rendered
+}
 
 // A cache is one directory of Dir.
 type cache struct{ dir, rendered string }
@@ -35,7 +44,7 @@ func (c cache) path(name string) string { return filepath.Join(c.dir, name) }
 func (c cache) create() error {
 	err := os.MkdirAll(c.dir, 0o700)
 	if err == nil {
-		err = os.Symlink(c.rendered, c.path(Link))
+		err = os.Symlink(c.rendered, c.path(link))
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil

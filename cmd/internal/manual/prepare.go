@@ -63,8 +63,8 @@ func command() string {
 // index links the launch to the indexes, making those that are not there. It
 // returns what the preamble says of the user's sections.
 func (m *Manual) index(l *native.Launch, tools indexers) (note string, err error) {
-	add := func(link, content string, fill func(dir string) error) (string, error) {
-		dir, err := cacheOf(m.Dir).once(link+"-"+home.Key(append([]string{content}, tools...)...), func(dir string) error {
+	add := func(name, content string, fill func(dir string) error) (string, error) {
+		dir, err := cacheOf(m.Dir).once(name+"-"+home.Key(append([]string{content}, tools...)...), func(dir string) error {
 			if m.Pages == nil {
 				if err := m.load(); err != nil {
 					return err
@@ -80,7 +80,7 @@ func (m *Manual) index(l *native.Launch, tools indexers) (note string, err error
 			return tools.run(dir)
 		})
 		if err == nil {
-			l.Files.Put(link, store.Bytes(store.Link, []byte(dir)))
+			l.Files.Put(name, store.Bytes(store.Link, []byte(dir)))
 		}
 		return dir, err
 	}

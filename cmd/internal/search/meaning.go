@@ -23,7 +23,7 @@ const (
 	unrelated = -2
 )
 
-// VectorDir has a file for each text and model. Any of them can be deleted.
+// VectorDir has a file for each text and model. Its time is that of its last use.
 func VectorDir() string { return home.State("vectors") }
 
 // Nearness returns for each document the cosine between the query and its
@@ -52,6 +52,7 @@ func (e *Endpoint) Nearness(ctx context.Context, query string, docs []Doc) ([]fl
 		// Another size means another model under the same name.
 		if vectors, err := os.ReadFile(file); err == nil && len(vectors) == 4*len(q)*len(pieces) {
 			near[i] = nearest(q, vectors)
+			_ = os.Chtimes(file, time.Time{}, time.Now())
 			continue
 		}
 		texts = append(texts, pieces...)

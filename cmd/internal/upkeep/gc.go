@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/manual"
 	"agentpack/cmd/internal/mcpexec"
+	"agentpack/cmd/internal/search"
 	"agentpack/lock/resolve"
 	"agentpack/nix/store"
 	"agentpack/render/layout"
@@ -77,7 +79,12 @@ func findGarbage() (*Garbage, error) {
 	g.Dirs = append(g.Dirs, slices.DeleteFunc(children(mcpexec.CopiesDir()), func(dir string) bool {
 		return kept(dir) || time.Since(modTime(dir)) < unused
 	})...)
-	for _, note := range children(home.Data("copies")) {
+	for _, dir := range children(manual.Dir()) {
+		if rendered := manual.Serves(dir); rendered == "" || slices.Contains(g.Dirs, rendered) {
+			g.Dirs = append(g.Dirs, dir)
+		}
+	}
+	for _, note := range slices.Concat(children(home.Data("copies")), children(search.VectorDir())) {
 		if time.Since(modTime(note)) > unused {
 			g.notes = append(g.notes, note)
 		}
