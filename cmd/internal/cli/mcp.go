@@ -19,7 +19,7 @@ import (
 
 func mcpCommand() command {
 	return command{
-		name: "mcp", summary: "add, remove and list MCP servers",
+		name: "mcp", summary: "add, remove and list MCP servers", example: "agentpack mcp list",
 		subs: []command{{
 			name: "add", args: "NAME [URL | -- COMMAND ARG…]", summary: "add a server to the manifest, or replace it",
 			about: "Write a secret as '${VAR}', in single quotes, and it stays in the environment. An npx package\n" +
