@@ -22,6 +22,7 @@ const (
 	LaunchFile   = "run/launch.json"  // Launch
 	HooksFile    = "run/hooks.json"   // []Hook, in the order in which they run
 	ServersFile  = "run/servers.json" // map from name to Server
+	LimitsFile   = "run/limits.json"  // map from a subagent's name to its hook.Limit
 	PromptsFile  = "run/prompts.json" // map from name to Prompt
 )
 

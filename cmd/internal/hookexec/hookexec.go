@@ -87,7 +87,11 @@ func (c *call) handle(event string, stdin io.Reader) (hook.Reply, error) {
 	c.locate()
 
 	var o hook.Outcome
-	if len(hooks) > 0 {
+	if o.Reason, err = c.overLimit(); err != nil {
+		return hook.Reply{}, err
+	} else if o.Reason != "" {
+		o.Decision = hook.Deny
+	} else if len(hooks) > 0 {
 		if o, err = c.decide(hooks); err != nil {
 			return hook.Reply{}, err
 		}

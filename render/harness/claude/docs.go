@@ -54,8 +54,7 @@ func document(b *harness.Build, it *harness.Item, skillDir string, named bool) *
 func languageServers(b *harness.Build) {
 	files := map[string]map[string]any{}
 	for it := range b.Each(pack.LSP) {
-		program := b.Stdio(it)
-		entry := stdio(program)
+		entry := b.Stdio(it).Entry()
 		for key, value := range it.LSP.Extra {
 			entry[key] = value
 		}

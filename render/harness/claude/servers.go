@@ -17,21 +17,13 @@ func servers(b *harness.Build) {
 		if it.Server.Remote() {
 			entry = remote(it)
 		} else {
-			entry = stdio(b.Stdio(it))
+			entry = b.Stdio(it).Entry()
 		}
 		file := "mcp/" + it.Name + ".json"
 		b.WriteJSON(file, map[string]any{"mcpServers": map[string]any{it.Name: entry}})
 		b.Launch.ArgsIf(launcher.HasServer(it.Name), "--mcp-config="+launcher.Dir(file))
 		it.Deliver(harness.Native)
 	}
-}
-
-func stdio(p harness.Program) map[string]any {
-	entry := map[string]any{"command": p.Command, "args": append([]string{}, p.Args...)}
-	if len(p.Env) > 0 {
-		entry["env"] = p.Env
-	}
-	return entry
 }
 
 // remote leaves the references to Claude Code, which expands them from its environment.

@@ -1,21 +1,16 @@
 package codex
 
 import (
-	"slices"
 	"strings"
 
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
+	"agentpack/render/hook"
 	"agentpack/render/launcher"
+	"agentpack/render/layout"
 
 	"github.com/pelletier/go-toml/v2"
 )
-
-// role is an agent's config file. Any other key of the author's would be fatal.
-type role struct {
-	Instructions string `toml:"developer_instructions"`
-	Sandbox      string `toml:"sandbox_mode,omitempty"`
-}
 
 func agents(b *harness.Build) {
 	// The table also holds Codex's own settings.
@@ -23,22 +18,22 @@ func agents(b *harness.Build) {
 	for _, setting := range []string{"enabled", "max_threads", "max_depth", "job_max_runtime_seconds", "interrupt_message"} {
 		names.Take(setting)
 	}
+	limits := map[string]hook.Limit{}
 	for it := range b.Each(pack.Agent) {
 		it.Name = names.Take(it.Name, it.Name+"-agent")
-		r := role{Instructions: b.Body(it, "")}
-		if strings.TrimSpace(r.Instructions) == "" {
-			r.Instructions = it.Description
+		instructions := b.Body(it, "")
+		if strings.TrimSpace(instructions) == "" {
+			instructions = it.Description
 		}
 		it.Deliver(harness.Converted)
+		harness.AgentHeader(it, nil)
+		// Codex 0.177 has no tool lists, and ignores a role's sandbox_mode.
 		if it.Doc.Tools != nil || len(it.Doc.DeniedTools) > 0 {
-			if !slices.ContainsFunc([]string{"Edit", "Write"}, func(tool string) bool { return slices.Contains(it.Doc.Tools, tool) }) {
-				r.Sandbox = "read-only"
-			}
+			limits[it.Name] = hook.Limit{Tools: it.Doc.Tools, Denied: it.Doc.DeniedTools}
+			it.Note("a hook enforces its tool list, except on web search")
 		}
-		if it.Doc.Model != "" {
-			it.Note("without its model " + it.Doc.Model)
-		}
-		data, err := toml.Marshal(r)
+		// Any other key of the author's would be fatal.
+		data, err := toml.Marshal(map[string]string{"developer_instructions": instructions})
 		if err != nil {
 			it.Drop(err.Error())
 			continue
@@ -48,5 +43,9 @@ func agents(b *harness.Build) {
 		set(b, launcher.Always, "agents."+it.Name+".description", it.Description)
 		// A value that is not TOML is taken as text, so any path is safe unquoted.
 		b.Launch.Args("-c", launcher.Text("agents."+it.Name+".config_file=")+launcher.Dir(file))
+	}
+	if len(limits) > 0 {
+		b.Write(layout.LimitsFile, harness.JSON(limits, ""))
+		b.Handle(pack.PreToolUse)
 	}
 }

@@ -41,9 +41,7 @@ func (Harness) Render(b *harness.Build) {
 	prompts(b)
 	agents(b)
 	servers(b)
-	for it := range b.Each(pack.LSP) {
-		it.Drop("Codex has no language servers")
-	}
+	b.DropEach(pack.LSP, "Codex has no language servers")
 	hooks(b)
 
 	b.Launch.ArgsIf(launcher.Prepared(SkillsFile), "-c", launcher.Line(launcher.State(SkillsFile)))
