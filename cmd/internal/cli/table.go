@@ -67,6 +67,7 @@ func commands() []command {
 
 			// Upkeep.
 			trustCommand(),
+			auditCommand(),
 			verifyCommand(),
 			gcCommand(),
 

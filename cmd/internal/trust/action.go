@@ -15,6 +15,7 @@ import (
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
+	"agentpack/render/hook"
 	"agentpack/render/launcher"
 )
 
@@ -125,7 +126,11 @@ func hookDoes(h *pack.Hook) string {
 	}
 	switch {
 	case h.Type == pack.HTTPHandler:
-		return when + " posts to " + h.URL + sending(&pack.Server{URL: h.URL, Headers: h.Headers})
+		does := when + " posts to " + h.URL
+		if names := hook.Extra[[]string](h, "allowedEnvVars"); len(names) > 0 {
+			does += ", sending " + strings.Join(names, ", ")
+		}
+		return does
 	case h.Type != pack.CommandHandler:
 		return when + " asks the model: " + h.Prompt
 	case h.Args != nil:

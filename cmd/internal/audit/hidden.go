@@ -1,0 +1,80 @@
+package audit
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// hidden describes the characters in text that a reviewer does not see, or that
+// change the order in which the rest is shown. It returns "" if there are none.
+func hidden(text string) string {
+	var first rune
+	count := 0
+	runes := []rune(withoutFlags(text))
+	for i, r := range runes {
+		var before, after rune
+		if i > 0 {
+			before = runes[i-1]
+		}
+		if i+1 < len(runes) {
+			after = runes[i+1]
+		}
+		if invisible(r) && !shapes(before, r, after) {
+			if count++; count == 1 {
+				first = r
+			}
+		}
+	}
+	kind := "invisible"
+	if unicode.Is(unicode.Bidi_Control, first) {
+		kind = "direction-changing"
+	}
+	switch count {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("the %s character %U", kind, first)
+	}
+	return fmt.Sprintf("the %s character %U and %d more", kind, first, count-1)
+}
+
+func invisible(r rune) bool {
+	return unicode.IsControl(r) && !unicode.IsSpace(r) || r > unicode.MaxASCII &&
+		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) &&
+		!unicode.Is(unicode.Prepended_Concatenation_Mark, r)
+}
+
+// shapes reports whether an invisible character does its proper job between its
+// neighbours: it forms an emoji, or a letter of a script that needs it.
+func shapes(before, r, after rune) bool {
+	const nonJoiner, joiner, textStyle, emojiStyle, keycap = '\u200c', '\u200d', '\ufe0e', '\ufe0f', '\u20e3'
+	pictorial := func(r rune) bool {
+		// The range covers emoji that are newer than Go's tables.
+		return r > unicode.MaxASCII && (unicode.IsSymbol(r) || strings.ContainsRune("‼⁉ℹ〰〽", r)) || r >= 0x1f000 && r <= 0x1faff
+	}
+	joining := func(r rune) bool {
+		return unicode.In(r, unicode.Arabic, unicode.Syriac, unicode.Mongolian, unicode.Myanmar, unicode.Khmer) || r >= 0x900 && r <= 0xdff // Indic
+	}
+	switch {
+	case r == textStyle || r == emojiStyle:
+		return pictorial(before) || after == keycap
+	case r == joiner && pictorial(after) && (pictorial(before) || before == emojiStyle):
+		return true
+	case r == joiner || r == nonJoiner:
+		return joining(before)
+	}
+	return unicode.Is(unicode.Variation_Selector, r) && unicode.In(before, unicode.Han, unicode.Mongolian) && !invisible(before)
+}
+
+// withoutFlags takes out the three emoji that are made of tag characters, which
+// otherwise spell text that only a model sees.
+func withoutFlags(text string) string {
+	if !strings.Contains(text, "🏴") {
+		return text
+	}
+	for _, region := range []string{"gbeng", "gbsct", "gbwls"} {
+		text = strings.ReplaceAll(text, "🏴"+strings.Map(func(r rune) rune { return 0xe0000 + r }, region+"\x7f"), "🏴")
+	}
+	return text
+}
