@@ -54,7 +54,7 @@ func hooks(b *harness.Build) {
 	for _, event := range slices.Sorted(maps.Keys(events)) {
 		var groups []any
 		for i, g := range events[event] {
-			// Codex runs a command in the user's login shell, which may be fish.
+			// Codex runs a command in the user's login shell, which need not be sh.
 			handler := map[string]any{"type": "command", "command": harness.InSh(g.script), "async": false, "timeout": harness.HookSeconds}
 			if takesContext(event) {
 				handler["additionalContextLimit"] = 0 // else cut to about 10 KB
