@@ -21,7 +21,7 @@ pkgs.buildGoModule {
     filter = path: _: isSource (builtins.substring (builtins.stringLength root) (-1) path);
   };
   # Updated by `go test ./testscripts/nix -run VendorHash -update`.
-  vendorHash = "sha256-/YYiNrUTAL19EcUxl3VhJ27pBYz7PfneRRrp6vj1YMY=";
+  vendorHash = "sha256-5+xI7q/UvivYuIKyiBPrb53AyOHYx/27IxnVQhlgrcw=";
   subPackages = [ "cmd/agentpack" ];
   env.CGO_ENABLED = 0;
   ldflags = [ "-s" ];
