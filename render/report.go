@@ -13,6 +13,8 @@ type Report struct {
 	Harness string  `json:"harness,omitempty"`
 	Mode    string  `json:"mode"`
 	Items   []Entry `json:"items"`
+	// Preamble holds the packages' own parts of it that are on, without roles.
+	Preamble []Part `json:"preamble,omitempty"`
 	// Notes are what the user may want to mend.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -31,6 +33,13 @@ type Entry struct {
 	Also     []string         `json:"also,omitempty"`     // other packages that hold the same item
 
 	Item *pack.Item `json:"-"` // nil for one that could not be read
+}
+
+// A Part is one file of the preamble.
+type Part struct {
+	Package string `json:"package"`
+	Path    string `json:"path"`
+	Tokens  int    `json:"tokens"`
 }
 
 // Dropped returns the enabled items that do not reach the harness.
@@ -52,10 +61,13 @@ func Tokens(it *pack.Item) int {
 	case it.Doc == nil || it.Doc.Manual:
 		return 0
 	case it.Kind == pack.Rule && it.Doc.Always:
-		return int(it.Doc.File.Size+3) / 4
+		return DocTokens(it.Doc)
 	}
 	return (len(it.Name) + len(it.Description) + len(strings.Join(it.Doc.Globs, ", ")) + listing + 3) / 4
 }
+
+// DocTokens estimates a document that is sent whole.
+func DocTokens(doc *pack.Doc) int { return int(doc.File.Size+3) / 4 }
 
 func (r *row) tokens() int {
 	if r.unlisted {
@@ -73,6 +85,11 @@ func (s *selection) report(harnessName string) *Report {
 		})
 	}
 	for _, p := range s.packages {
+		for _, page := range p.Preamble {
+			if _, role := RoleOf(page.Path); !role && s.pageOn(p, page.Path) {
+				report.Preamble = append(report.Preamble, Part{p.Module, page.Path, DocTokens(page.Doc)})
+			}
+		}
 		for _, problem := range p.Problems {
 			target := mode.Target{Module: p.Module, Origin: p.Origin, Path: problem.Path}
 			if problem.Kind == pack.MCP {

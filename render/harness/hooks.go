@@ -81,6 +81,11 @@ func HookCommand(h *pack.Hook) string {
 // Handle says that hook-exec has work to do on an event.
 func (b *Build) Handle(event string) {
 	b.Launch.NeedsTool = true
+	b.Offer(event)
+}
+
+// Offer is Handle for an observed event and work that a launch can do without.
+func (b *Build) Offer(event string) {
 	if !slices.Contains(b.Events, event) {
 		b.Events = append(b.Events, event)
 	}

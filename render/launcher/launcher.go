@@ -34,6 +34,9 @@ type Spec struct {
 	// NeedsTool makes the launch fail early if the agentpack binary is missing,
 	// because hooks or servers would not work without it.
 	NeedsTool bool
+	// WantsTool names a convenience that needs the binary. The launch says so if
+	// that is missing, and goes on.
+	WantsTool string
 
 	prepare []Cond
 	env     []string
@@ -155,10 +158,13 @@ func (s *Spec) prepareWhen() (lines []string) {
 }
 
 func (s *Spec) tool() []string {
-	if !s.NeedsTool {
-		return nil
+	switch {
+	case s.NeedsTool:
+		return []string{"ap_need_tool"}
+	case s.WantsTool != "":
+		return []string{when(HasTool.Not(), "ap_say "+string(Text("agentpack is not on PATH, so "+s.WantsTool+" will not work")))}
 	}
-	return []string{"ap_need_tool"}
+	return nil
 }
 
 func (s *Spec) settings() (lines []string) {

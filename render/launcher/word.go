@@ -72,8 +72,9 @@ type Cond string
 
 // Conditions that need no argument.
 const (
-	Always Cond = ":"
-	Yolo   Cond = `[ -n "$ap_yolo" ]`
+	Always  Cond = ":"
+	HasTool Cond = `command -v "$` + layout.EnvBin + `" >/dev/null`
+	Yolo    Cond = `[ -n "$ap_yolo" ]`
 )
 
 // Set holds if w is not empty.

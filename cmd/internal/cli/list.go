@@ -64,7 +64,11 @@ func (a *app) list(harnessName string, asJSON bool) (err error) {
 func (a *app) printReport(report *render.Report) error {
 	var packages []string
 	entries, tokens, on := map[string][]render.Entry{}, map[string]int{}, 0
-	for _, e := range report.Items {
+	rows := slices.Clone(report.Items)
+	for _, part := range report.Preamble {
+		rows = append(rows, render.Entry{Kind: "preamble", Name: part.Path, Package: part.Package, Enabled: true, Tokens: part.Tokens})
+	}
+	for _, e := range rows {
 		if entries[e.Package] == nil {
 			packages = append(packages, e.Package)
 		}
@@ -101,6 +105,6 @@ func (a *app) printReport(report *render.Report) error {
 			fmt.Fprintln(out, strings.TrimRight(line, " \n"))
 		}
 	}
-	fmt.Fprintf(out, "mode %s: %d of %d items on, ~%d tokens in every conversation\n", report.Mode, on, len(report.Items), tokens[""])
+	fmt.Fprintf(out, "mode %s: %d of %d items on, ~%d tokens in every conversation\n", report.Mode, on, len(rows), tokens[""])
 	return out.Flush()
 }

@@ -60,6 +60,7 @@ func prompts(b *harness.Build) {
 	}
 	if len(files) > 0 {
 		b.Write(layout.PromptsFile, harness.JSON(files, ""))
-		b.Handle(pack.UserPromptSubmit)
+		b.Offer(pack.UserPromptSubmit)
+		b.Launch.WantsTool = "$name in a prompt"
 	}
 }

@@ -27,7 +27,7 @@ func servers(b *harness.Build) {
 			it.Note("without its OAuth client")
 		}
 		set(b, launcher.HasServer(it.Name).And(launcher.Prepared(ShadowedDir+it.Name).Not()), "mcp_servers."+it.Name, entry)
-		b.Launch.PrepareIf(launcher.Always)
+		b.Launch.PrepareIf(launcher.HasTool)
 	}
 }
 
