@@ -11,6 +11,7 @@ import (
 	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
@@ -68,8 +69,42 @@ func readIgnores(file string, domain []string, watch *stamp.Stamp) (patterns []g
 	data, _ := watch.ReadFile(file) // git too passes over one that it cannot read
 	for line := range strings.SplitSeq(pack.Text(data), "\n") {
 		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+			patterns = append(patterns, parsePattern(line, len(domain)))
 		}
 	}
 	return patterns
+}
+
+// A pattern is one line of an ignore file. go-git's own also match all that lies
+// below a directory, so that "!skills/" would bring back an ignored skills/a/.env.
+type pattern struct {
+	glob    string
+	depth   int // of its file's directory
+	dirOnly bool
+	result  gitignore.MatchResult
+}
+
+func parsePattern(line string, depth int) pattern {
+	p := pattern{depth: depth, result: gitignore.Exclude}
+	if !strings.HasSuffix(line, `\ `) {
+		line = strings.TrimRight(line, " ")
+	}
+	if rest, negated := strings.CutPrefix(line, "!"); negated {
+		line, p.result = rest, gitignore.Include
+	}
+	if line, p.dirOnly = strings.CutSuffix(line, "/"); !strings.Contains(line, "/") {
+		line = "**/" + line
+	}
+	if strings.HasSuffix(line, "/**") {
+		line += "/*" // what is inside, and not the directory
+	}
+	p.glob = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))
+	return p
+}
+
+func (p pattern) Match(path []string, isDir bool) gitignore.MatchResult {
+	if (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, strings.Join(path[p.depth:], "/")) {
+		return p.result
+	}
+	return gitignore.NoMatch
 }

@@ -16,6 +16,10 @@ type Harness struct{}
 // SkillsFile, in a prepared directory, holds the override that hides the repository's skills.
 const SkillsFile = "skills.toml"
 
+// CopiesFile maps the names of the skills from `.agents` to their documents. Under
+// Nix the renderer cannot know whether Codex will find the originals, so prepare looks.
+const CopiesFile = "run/copies.json"
+
 // Info implements harness.Harness.
 func (Harness) Info() harness.Info {
 	return harness.Info{
@@ -29,9 +33,17 @@ func (Harness) Info() harness.Info {
 
 // Render implements harness.Harness.
 func (Harness) Render(b *harness.Build) {
+	copies := map[string]string{}
 	for it := range b.Each(pack.Skill) {
-		b.AddSkill(it, harness.SkillDir(it, it.Name))
+		skill := b.AddSkill(it, harness.SkillDir(it, it.Name))
 		it.Deliver(harness.Emulated, "listed in the preamble")
+		if it.Package.Module == pack.DotAgents {
+			copies[it.Item.Name] = skill.Dir + "/" + harness.SkillFile
+		}
+	}
+	if len(copies) > 0 {
+		b.Write(CopiesFile, harness.JSON(copies, ""))
+		b.Launch.PrepareIf(launcher.HasTool)
 	}
 	for it := range b.Each(pack.Command) {
 		it.Deliver(harness.Emulated, "as $"+b.AddAsSkill(it).Name+" in a prompt")

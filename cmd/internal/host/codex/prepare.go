@@ -1,11 +1,14 @@
 package codex
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentpack/cmd/internal/host/native"
+	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness/codex"
 
@@ -18,7 +21,27 @@ type config struct {
 	Skills  struct{ Config []map[string]any }
 }
 
+// originals returns the skills that Codex finds by itself and that the catalogue has too.
+func originals(l *native.Launch) []native.Own {
+	var copies map[string]string
+	if data, err := os.ReadFile(filepath.Join(l.Dir, codex.CopiesFile)); err != nil || json.Unmarshal(data, &copies) != nil {
+		return nil
+	}
+	return slices.DeleteFunc(Host().Own(l.Place, nil), func(o native.Own) bool {
+		file := copies[pack.Slug(o.Name)]
+		return file == "" || body(o) != body(native.Own{File: filepath.Join(l.Dir, file)})
+	})
+}
+
+func body(o native.Own) (text string) {
+	if doc, err := o.Doc(); err == nil {
+		text, _ = doc.Body()
+	}
+	return strings.TrimSpace(text)
+}
+
 func prepare(l *native.Launch) error {
+	l.Hidden = append(l.Hidden, originals(l)...)
 	if len(l.Hidden) == 0 && len(l.Config.Servers) == 0 {
 		return nil
 	}
