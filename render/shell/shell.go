@@ -118,7 +118,11 @@ func (r *reader) add(c *Command, depth int) *Command {
 func wrapped(program string, args []string) (words []string, ok bool) {
 	valued, own := "", 0
 	switch program {
-	case "command", "builtin", "exec", "nohup", "time", "noglob", "busybox":
+	case "command":
+		if len(args) > 0 && among(args[0], "-v -V") {
+			return nil, false
+		}
+	case "builtin", "exec", "nohup", "time", "noglob", "busybox":
 	case "env", "sudo", "doas":
 		valued = "-u -g -C"
 	case "nice", "stdbuf":
