@@ -19,11 +19,20 @@ func (l *listing) filtered(tree *store.Node) (bool, error) {
 	if len(l.attributes) == 0 {
 		return false, nil
 	}
+	// Past these the answer is yes, since a repository could make finding out take hours.
+	bytesLeft, matchesLeft := 8<<20, 2_000_000
 	texts := map[string]string{}
 	for dir, id := range l.attributes {
 		data, err := l.objects.read(id, plumbing.BlobObject)
 		if err != nil {
 			return false, err
+		}
+		cost := len(data)
+		if dir == "" {
+			cost *= len(l.attributes) // its macros are read for each of the others
+		}
+		if bytesLeft -= cost; bytesLeft < 0 {
+			return true, nil
 		}
 		texts[dir] = strings.TrimPrefix(string(data), "\ufeff")
 	}
@@ -36,7 +45,7 @@ func (l *listing) filtered(tree *store.Node) (bool, error) {
 	}
 	for dir, text := range texts {
 		for _, pattern := range alteringPatterns(texts[""], text) {
-			if slices.ContainsFunc(paths, func(name string) bool { return matches(dir, pattern, name) }) {
+			if matchesLeft -= len(paths); matchesLeft < 0 || slices.ContainsFunc(paths, func(name string) bool { return matches(dir, pattern, name) }) {
 				return true, nil
 			}
 		}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
@@ -100,7 +102,7 @@ func (b *builtin) connect(ctx context.Context, work func(context.Context, sessio
 	switch {
 	case watched.Err() != nil:
 		return context.Cause(watched)
-	case err == nil || errors.Is(err, errByRefOnly):
+	case err == nil || errors.Is(err, errByRefOnly) || errors.Is(err, syscall.ENOSPC):
 		return err
 	case denied && !b.token && takesToken(b.url):
 		b.token = true
@@ -208,5 +210,5 @@ func (s session) keep(pack io.Reader, dir string) error {
 		return err
 	}
 	name := filepath.Join(dir, "pack-"+sum.String())
-	return errors.Join(file.Sync(), os.Rename(file.Name(), name+".pack"), os.WriteFile(name+".idx", []byte(encoded.String()), 0o400))
+	return cmp.Or(file.Sync(), os.Rename(file.Name(), name+".pack"), os.WriteFile(name+".idx", []byte(encoded.String()), 0o400))
 }

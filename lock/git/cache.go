@@ -60,6 +60,10 @@ type Repo struct {
 	objects   objects
 }
 
+// ScratchDir, in a repository's directory, holds the transfers that are under
+// way or were killed.
+const ScratchDir = "scratch"
+
 // DirName returns the name of a repository's directory in a cache.
 func DirName(url string) string {
 	sum := sha256.Sum256([]byte(url))
@@ -119,7 +123,7 @@ func (r *Repo) exchange(step string, needed func() bool, work func(scratch strin
 		return err
 	}
 	// A new name each time: the git of a killed process may still be writing to its own.
-	parent := filepath.Join(r.dir, "scratch")
+	parent := filepath.Join(r.dir, ScratchDir)
 	_ = os.RemoveAll(parent)
 	defer os.RemoveAll(parent)
 	if err := os.MkdirAll(parent, 0o700); err != nil {

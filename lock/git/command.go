@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,7 +106,7 @@ func (c *command) tip(ctx context.Context, scratch, branch string, blobless bool
 
 // initBare does what git needs of `git init --bare`, without a process or the user's templates.
 func initBare(dir string) error {
-	return errors.Join(
+	return cmp.Or(
 		os.Mkdir(filepath.Join(dir, "objects"), 0o700),
 		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
 		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/agentpack\n"), 0o600),
@@ -198,6 +199,8 @@ func explain(stderr string, exit error) error {
 		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(stderr, p) })
 	}
 	switch {
+	case has("No space left", "Disk quota exceeded", "Out of diskspace", "failed to write new configuration file", "couldn't write '"):
+		return errFull
 	case has("Host key verification failed") && !has("HAS CHANGED"):
 		return errUnknownHost
 	case has("Authentication failed", "could not read Username", "could not read Password", "Permission denied (", "returned error: 401", "returned error: 403"):

@@ -44,17 +44,14 @@ var (
 	errNoRepository = errors.New("there is no such repository; check the address")
 	errNoObject     = errors.New("the remote does not have it")
 	errByRefOnly    = errors.New("the server gives out only what a ref names")
+	errFull         = errors.New("git cannot write to the cache; free some disk space, then try again")
 	errStalled      = errors.New("the remote stopped answering; try again, or allow it more seconds with GIT_HTTP_LOW_SPEED_TIME")
 )
 
 // unreachable words a failure that has no better explanation.
 func unreachable(cause string) error {
 	cause = strings.Join(strings.FieldsFunc(redact(cause), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	next := "check the address and the network, then try again"
-	if strings.Contains(strings.ToLower(cause), "no space left") {
-		next = "free some disk space, then try again"
-	}
-	return fmt.Errorf("%.300s; %s", strings.TrimRight(cause, ".: "), next)
+	return fmt.Errorf("%.300s; check the address and the network, then try again", strings.TrimRight(cause, ".: "))
 }
 
 // A watchdog cancels an exchange in which nothing is written to it for too long.

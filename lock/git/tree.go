@@ -92,14 +92,37 @@ func misplaced(name string, mode uint64) error {
 	return fmt.Errorf("%q is a file, not a directory", name)
 }
 
+// admit reads a directory, depth below the package's root, and pays for all its
+// entries before any is entered: otherwise each level could hold the limit in memory.
+func (o *objects) admit(tree plumbing.Hash, name string, depth int, budget *store.Budget) ([]entry, error) {
+	entries, err := o.entries(tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		switch {
+		case len(e.name) > 255:
+			err = fmt.Errorf("refusing the name %.40q in %q, which is longer than a file's can be", e.name, cmp.Or(name, "."))
+		case e.mode == modeDir || e.mode == modeSubmodule:
+			err = budget.Spend(store.Dir, 0, depth+1)
+		default:
+			err = budget.Spend(store.File, 0, depth)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
 func (o *objects) outline(e entry, depth int, budget *store.Budget) (*store.Node, error) {
 	if e.mode != modeDir {
 		return store.Text(""), nil
 	}
-	if err := budget.Spend(store.Dir, 0, 0); err != nil || depth == 0 {
-		return store.NewDir(nil), err
+	if depth == 0 {
+		return store.NewDir(nil), nil
 	}
-	entries, err := o.entries(e.id)
+	entries, err := o.admit(e.id, e.name, 0, budget)
 	children := make(map[string]*store.Node, len(entries))
 	for _, child := range entries {
 		if children[child.name], err = o.outline(child, depth-1, budget); err != nil {
@@ -143,17 +166,14 @@ func (l *listing) walk(e *entry, name string, depth int) (err error) {
 	switch e.mode {
 	case modeFile, modeLink:
 		l.blobs[e.id] = true
-		return l.budget.Spend(store.File, 0, depth-1)
+		return nil
 	case modeSubmodule:
-		return l.budget.Spend(store.Dir, 0, depth)
+		return nil
 	case modeDir:
 	default:
 		return fmt.Errorf("%q has the unknown git mode %o", name, e.mode)
 	}
-	if err := l.budget.Spend(store.Dir, 0, depth); err != nil {
-		return err
-	}
-	if e.children, err = l.objects.entries(e.id); err != nil {
+	if e.children, err = l.objects.admit(e.id, name, depth, &l.budget); err != nil {
 		return err
 	}
 	l.noteAttributes(name, e.children)

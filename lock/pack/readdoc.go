@@ -19,6 +19,9 @@ func ReadDoc(file *store.Node) (*Doc, error) { return readDoc(file, Agent, new([
 
 // readDoc reads file through buffer, which it grows, and keeps no part of it.
 func readDoc(file *store.Node, kind Kind, buffer *[]byte) (*Doc, error) {
+	if file.Size > store.MaxRead {
+		return nil, store.ErrMaxRead
+	}
 	r, err := file.Open()
 	if err != nil {
 		return nil, err

@@ -12,6 +12,12 @@ const (
 	MaxDepth = 64
 )
 
+// MaxRead is the limit on a file that is read into memory, such as a document.
+const MaxRead = 32 << 20
+
+// ErrMaxRead refuses a larger one.
+var ErrMaxRead = errors.New("it is larger than the limit of 32 MiB")
+
 // A Budget refuses a package as soon as it passes a limit, while its tree is
 // still being listed. It is safe for concurrent use.
 type Budget struct{ files, dirs, bytes atomic.Int64 }

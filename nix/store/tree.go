@@ -8,6 +8,7 @@ package store
 import (
 	"bytes"
 	"io"
+	"io/fs"
 	"iter"
 	"maps"
 	"os"
@@ -85,6 +86,9 @@ func (n *Node) Open() (io.ReadCloser, error) {
 
 // Read returns a file's whole content.
 func (n *Node) Read() ([]byte, error) {
+	if n.Size > MaxRead {
+		return nil, &fs.PathError{Op: "read", Path: n.path, Err: ErrMaxRead}
+	}
 	r, err := n.Open()
 	if err != nil {
 		return nil, err

@@ -121,7 +121,7 @@ func setup(env *testscript.Env, binary, harness string) error {
 		return err
 	}
 	env.Defer(s.git.Close)
-	env.Vars = append(env.Vars, "PATH="+s.path("bin")+":"+shared("system"), "HOME="+s.path("home"), "LANG=C.UTF-8",
+	env.Vars = append(env.Vars, "PATH="+s.path("bin")+":"+System(), "HOME="+s.path("home"), "LANG=C.UTF-8",
 		"GIT_CONFIG_NOSYSTEM=1", "LOG="+s.path("log"), "MOCK="+s.model.URL, "GITSERVER="+s.git.URL, "REPOS="+s.path("repos"))
 	err = errors.Join(
 		os.Symlink(binary, s.path("bin/agentpack")),

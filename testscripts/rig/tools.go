@@ -79,3 +79,6 @@ func linkPrograms(dir, path string, except []string) error {
 	}
 	return nil
 }
+
+// System is the directory that Main filled with LinkSystem.
+func System() string { return shared("system") }

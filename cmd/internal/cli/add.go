@@ -159,7 +159,10 @@ func (a *app) approve(p *project.Project, actions []trust.Action, items []*pack.
 	if actions = append(actions, more...); err != nil || len(actions) == 0 {
 		return err
 	}
+	if err := trust.Approve(p.Dir, actions); err != nil {
+		return err
+	}
 	fmt.Fprint(a.stdout, "\nThis can act on your machine, and is now approved:\n")
 	trust.Print(a.stdout, actions)
-	return trust.Approve(p.Dir, actions)
+	return nil
 }

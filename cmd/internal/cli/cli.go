@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/plain"
 	"agentpack/lock/suggest"
 
@@ -41,6 +42,8 @@ func Main(argv []string) int {
 		return 0
 	case errors.As(err, &status):
 		return int(status)
+	case home.Full(err):
+		err = fmt.Errorf("%w; free some disk space, then try again", err)
 	}
 	fmt.Fprintln(a.stderr, "agentpack:", plain.Text(err.Error()))
 	if errors.As(err, &misuse) {
@@ -65,7 +68,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // dispatch runs c, which the words in path name, or one of its subcommands.
 func (a *app) dispatch(c *command, path, args []string) error {
 	if c.raw {
-		return c.setup(nil)(a, args)
+		return a.start(c, c.setup(nil), args)
 	}
 	flags := a.globalFlags()
 	flags.SetInterspersed(c.subs == nil)
@@ -101,6 +104,13 @@ func (a *app) dispatch(c *command, path, args []string) error {
 	}
 	if least, most := arity(c.args); len(args) < least || len(args) > most {
 		return usagef("usage: agentpack %s: see %s", strings.TrimSpace(strings.Join(path, " ")+" "+c.args), help)
+	}
+	return a.start(c, run, args)
+}
+
+func (a *app) start(c *command, run runFunc, args []string) error {
+	if err := home.Check(); err != nil && !c.homeless {
+		return err
 	}
 	return run(a, args)
 }

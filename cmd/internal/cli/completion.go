@@ -17,7 +17,7 @@ var shellScripts embed.FS
 
 func completionCommand() command {
 	return command{
-		name: "completion", args: "bash|zsh|fish|man", summary: "print a shell's completions, or the page agentpack(1)",
+		name: "completion", homeless: true, args: "bash|zsh|fish|man", summary: "print a shell's completions, or the page agentpack(1)",
 		about:   "The completions serve `agent` too. They never reach a remote, change a project or ask anything.",
 		example: "source <(agentpack completion bash)\nagentpack completion fish | source\nagentpack completion man >agentpack.1",
 		setup: noFlags(func(a *app, args []string) error {

@@ -14,7 +14,7 @@ const tagline = "one manifest of skills, commands, subagents, rules, hooks and s
 
 func helpCommand() command {
 	return command{
-		name: "help", args: "[COMMAND…]", summary: "show help for a command",
+		name: "help", homeless: true, args: "[COMMAND…]", summary: "show help for a command",
 		example: "agentpack help sync",
 		setup: noFlags(func(a *app, args []string) error {
 			c := &command{subs: commands()}

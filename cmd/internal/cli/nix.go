@@ -12,7 +12,7 @@ import (
 
 func nixCommand() command {
 	return command{
-		name: "nix", internal: true, summary: "build a Nix derivation",
+		name: "nix", internal: true, homeless: true, summary: "build a Nix derivation",
 		about:   "Each reads a JSON spec from the file $specPath, and writes the directory $out.",
 		example: "specPath=spec.json out=result agentpack nix render",
 		subs: []command{

@@ -5,12 +5,25 @@ package home
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"agentpack/nix/store"
 )
+
+// Check refuses an environment in which these paths would depend on the working
+// directory, and so lie in whichever project that is.
+func Check() error {
+	if !filepath.IsAbs(User()) {
+		return errors.New("HOME is unset or relative: set it to an absolute path")
+	}
+	if !filepath.IsAbs(Data()) {
+		return errors.New("AGENTPACK_HOME is relative: set it to an absolute path")
+	}
+	return nil
+}
 
 // User returns the user's home directory.
 func User() string { return os.Getenv("HOME") }
@@ -29,9 +42,6 @@ func Data(elem ...string) string {
 	if dir == "" {
 		dir = filepath.Join(XDG("XDG_DATA_HOME", ".local/share"), "agentpack")
 	}
-	if abs, err := filepath.Abs(dir); err == nil {
-		dir = abs
-	}
 	return filepath.Join(dir, filepath.Join(elem...))
 }
 
@@ -49,8 +59,9 @@ func Store() store.Store { return store.Store{Dir: Data("store")} }
 // GitCache returns the directory of what was fetched from remotes.
 func GitCache() string { return Data("git") }
 
-// Prepared returns the store of what prepare makes.
-func Prepared() store.Store { return store.Store{Dir: State("prepared")} }
+// Prepared returns the store of what prepare makes. Each $AGENTPACK_HOME has its
+// own, since its gc knows only its own running agents.
+func Prepared() store.Store { return store.Store{Dir: State("prepared", Key(Data()))} }
 
 // Key returns a file name that stands for parts.
 func Key(parts ...string) string {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"agentpack/render/layout"
 
@@ -20,12 +21,7 @@ func Lock(path string, exclusive bool) (release func(), err error) {
 	if exclusive {
 		flag = os.O_CREATE | os.O_RDWR
 	}
-	f, err := lockedfile.OpenFile(path, flag, 0o600)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-			f, err = lockedfile.OpenFile(path, flag, 0o600)
-		}
-	}
+	f, err := create(path, func(path string) (*lockedfile.File, error) { return lockedfile.OpenFile(path, flag, 0o600) })
 	if err != nil {
 		return nil, err
 	}
@@ -36,12 +32,30 @@ func Lock(path string, exclusive bool) (release func(), err error) {
 // exclusively by whatever deletes from them.
 func StoreLock() string { return Data("store.lock") }
 
+// Full reports whether err comes from a full disk or quota.
+func Full(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
 // MarkRunning tells gc to keep dirs for as long as this process lives, which
-// includes the harness that it becomes.
+// includes the harness that it becomes. A mark that a full disk leaves empty
+// keeps every directory.
 func MarkRunning(dirs ...string) error {
-	path, data := Data(layout.RunningDir, strconv.Itoa(os.Getpid())), []byte(strings.Join(dirs, "\x00"))
-	if os.WriteFile(path, data, 0o600) == nil {
-		return nil
+	f, err := create(Data(layout.RunningDir, strconv.Itoa(os.Getpid())), os.Create)
+	if err == nil {
+		_, _ = f.WriteString(strings.Join(dirs, "\x00"))
+		f.Close()
+	} else if !Full(err) {
+		return nil // where nothing may be written, gc cannot delete either
 	}
-	return WriteFile(path, data)
+	return err
+}
+
+// create makes a file's directory only if open misses it.
+func create[F any](path string, open func(string) (F, error)) (F, error) {
+	f, err := open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+			return open(path)
+		}
+	}
+	return f, err
 }

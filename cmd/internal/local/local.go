@@ -1,13 +1,16 @@
 // Package local reads packages that are directories on this machine: path
-// dependencies and `.agents`. It leaves out `.git` and what git ignores.
+// dependencies and `.agents`. It leaves out `.git`, what git ignores, and
+// agentpack's own directories.
 package local
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentpack/cmd/internal/home"
@@ -23,6 +26,14 @@ import (
 func Scan(dir string, watch *stamp.Stamp) (*store.Node, error) {
 	watch.Watch(dir)
 	s := scanner{dir: dir, watch: watch}
+	for _, own := range []string{home.Data(), home.State()} {
+		if own, err := filepath.EvalSymlinks(own); err == nil {
+			s.own = append(s.own, own)
+		}
+	}
+	if slices.Contains(s.own, dir) {
+		return nil, fmt.Errorf("%s is agentpack's own directory and cannot be a package: move one of them", dir)
+	}
 	var outer []gitignore.Pattern
 	s.prefix, outer = outerIgnores(dir, watch)
 	tree, err := store.Scan(dir, s.filter(append(outer, readIgnores(dir+"/.gitignore", s.prefix, watch)...)))
@@ -35,6 +46,7 @@ func Scan(dir string, watch *stamp.Stamp) (*store.Node, error) {
 type scanner struct {
 	dir    string
 	prefix []string // dir, from the root of its repository
+	own    []string // or the store would be copied into itself at every launch
 	watch  *stamp.Stamp
 	budget store.Budget
 }
@@ -43,10 +55,10 @@ func (s *scanner) filter(patterns []gitignore.Pattern) store.Filter {
 	var self store.Filter
 	self = func(rel string, info fs.FileInfo) (bool, store.Filter, error) {
 		parts := append(s.prefix[:len(s.prefix):len(s.prefix)], strings.Split(rel, "/")...)
-		if info.Name() == ".git" || gitignore.NewMatcher(patterns).Match(parts, info.IsDir()) {
+		path, depth := s.dir+"/"+rel, len(parts)-len(s.prefix)
+		if info.Name() == ".git" || slices.Contains(s.own, path) || gitignore.NewMatcher(patterns).Match(parts, info.IsDir()) {
 			return false, nil, nil
 		}
-		path, depth := s.dir+"/"+rel, len(parts)-len(s.prefix)
 		if info.Mode()&fs.ModeSymlink == 0 { // a link cannot change unless its directory does
 			s.watch.Watch(path)
 		}
@@ -96,15 +108,20 @@ func Copy(dir string, watch *stamp.Stamp) (store.Entry, *store.Node, error) {
 			return entry, tree, err
 		}
 	}
-	var own stamp.Stamp
-	tree, err := Scan(dir, &own)
-	if err != nil {
-		return store.Entry{}, nil, err
+	for tries := 1; ; tries++ {
+		var own stamp.Stamp
+		var entry store.Entry
+		tree, err := Scan(dir, &own)
+		if err == nil {
+			entry, tree, err = home.Store().Import(store.SourceName, tree, nil)
+		}
+		if err == nil {
+			watch.Merge(&own)
+			_ = home.WriteFile(note, append([]byte(entry.Hash.String()+"\n"), own.Encode()...)) // it only saves time
+		}
+		// An editor's temporary file, or our own, may go between being listed and being read.
+		if !errors.Is(err, fs.ErrNotExist) || tries == 3 {
+			return entry, tree, err
+		}
 	}
-	watch.Merge(&own)
-	entry, tree, err := home.Store().Import(store.SourceName, tree, nil)
-	if err != nil {
-		return store.Entry{}, nil, err
-	}
-	return entry, tree, home.WriteFile(note, append([]byte(entry.Hash.String()+"\n"), own.Encode()...))
 }

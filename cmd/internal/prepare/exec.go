@@ -56,8 +56,9 @@ func Exec(r Request) error {
 			setenv(layout.EnvPreamble, filepath.Join(entry.Path, layout.PreambleFile))
 		}
 	}
-	// Where the mark cannot be written, gc cannot delete anything either.
-	_ = home.MarkRunning(inUse...)
+	if err := home.MarkRunning(inUse...); err != nil {
+		return err
+	}
 
 	self, err := os.Executable()
 	if err != nil {

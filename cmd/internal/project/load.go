@@ -123,6 +123,9 @@ type localDir struct {
 
 // localDirs returns the path dependencies and `.agents`, with links resolved.
 func (p *Project) localDirs(m *manifest.Manifest) (dirs []localDir, err error) {
+	if len(m.Dependencies) > lock.MaxPackages {
+		return nil, m.Errorf([]string{"dependencies"}, "more than the limit of 2,000 packages; remove some")
+	}
 	for _, d := range m.Dependencies {
 		if d.Path != "" {
 			dirs = append(dirs, localDir{d.Module, p.Abs(d.Path), p.Dir, d.Key})

@@ -128,14 +128,15 @@ func (p *Project) Shown(path string) string {
 func (p *Project) Read() (err error) {
 	p.ManifestData, p.Lock, p.LockData = nil, nil, nil
 	if p.HasManifest {
-		if p.ManifestData, err = p.readFile(manifest.FileName, maxManifest); err != nil {
+		p.sweep()
+		if p.ManifestData, err = p.readFile(manifest.FileName, stamp.MaxConfig); err != nil {
 			return err
 		}
 	}
 	if p.Manifest, err = p.Parse(p.ManifestData); err != nil || !p.HasManifest {
 		return err
 	}
-	if p.LockData, err = p.readFile(lock.FileName, maxLock); errors.Is(err, fs.ErrNotExist) {
+	if p.LockData, err = p.readFile(lock.FileName, MaxLock); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
@@ -144,17 +145,12 @@ func (p *Project) Read() (err error) {
 	return err
 }
 
-const (
-	maxManifest = 4 << 20
-	maxLock     = 64 << 20
-)
+// MaxLock is the most that is read of a lock file.
+const MaxLock = 64 << 20
 
 func (p *Project) readFile(name string, limit int64) ([]byte, error) {
 	p.watch.Watch(p.File(name))
-	if info, err := os.Stat(p.File(name)); err == nil && (info.Size() > limit || !info.Mode().IsRegular()) {
-		return nil, fmt.Errorf("%s: not a file within the limit of %d MiB", p.Shown(p.File(name)), limit>>20)
-	}
-	return os.ReadFile(p.File(name))
+	return stamp.Read(p.File(name), limit)
 }
 
 // Parse parses data as this project's manifest.

@@ -8,26 +8,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentpack/cmd/internal/home"
 	"agentpack/lock"
 	"agentpack/lock/manifest"
 )
 
-// Change runs edit while no other agentpack changes this project. edit starts
-// with Read, so that two commands at once both land, and ends with Save.
-func (p *Project) Change(edit func() error) error {
-	if err := p.NeedManifest(); err != nil {
-		return err
-	}
-	release, err := home.Lock(home.Data("locks", home.Key(p.Dir)), true)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return edit()
-}
-
-// Save writes the manifest and the lock, both or neither. A nil lock is left alone.
+// Save writes the manifest and the lock, both or neither, inside Change. A nil
+// lock is left alone.
 func (p *Project) Save(manifestData []byte, l *lock.Lock) error {
 	lockData := p.LockData
 	if l != nil {
@@ -41,20 +27,15 @@ func (p *Project) Save(manifestData []byte, l *lock.Lock) error {
 	}
 	// The manifest goes first: if the process dies in between, the next run locks
 	// what the user asked for, and no other pin moves.
-	files := []staged{
-		{path: p.File(manifest.FileName), before: p.ManifestData, after: manifestData},
-		{path: p.File(lock.FileName), before: p.LockData, after: lockData},
-	}
-	for i := range files {
-		err := files[i].stage()
-		defer os.Remove(files[i].temp())
-		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", p.Shown(files[i].path), err)
+	files := []staged{p.staged(manifest.FileName, p.ManifestData, manifestData), p.staged(lock.FileName, p.LockData, lockData)}
+	for _, f := range files {
+		if err := f.stage(); err != nil {
+			return fmt.Errorf("cannot write %s: %w", p.Shown(f.path), err)
 		}
 	}
 	for _, f := range files {
 		if !bytes.Equal(f.before, f.after) {
-			if err := os.Rename(f.temp(), f.path); err != nil {
+			if err := os.Rename(f.temp, f.path); err != nil {
 				return err
 			}
 		}
@@ -67,30 +48,30 @@ func (p *Project) Save(manifestData []byte, l *lock.Lock) error {
 }
 
 type staged struct {
-	path          string
+	path, temp    string
 	before, after []byte
 }
 
-// temp has a fixed name, so that the next change clears what a killed one left.
-func (f *staged) temp() string {
-	return filepath.Join(filepath.Dir(f.path), "."+filepath.Base(f.path)+".new")
+// staged puts temp beside the file, or beside its target if it is a link. The
+// name is fixed, so that the next run finds what a killed one left.
+func (p *Project) staged(name string, before, after []byte) staged {
+	path := p.File(name)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return staged{path, filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new"), before, after}
 }
 
-// stage writes the new content beside the file, or beside its target if it is a link.
-func (f *staged) stage() error {
+func (f staged) stage() error {
 	if bytes.Equal(f.before, f.after) {
 		return nil
-	}
-	if target, err := filepath.EvalSymlinks(f.path); err == nil {
-		f.path = target
 	}
 	if now, err := os.ReadFile(f.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	} else if !bytes.Equal(now, f.before) {
 		return errors.New("it changed meanwhile; run the command again")
 	}
-	os.Remove(f.temp())
-	out, err := os.OpenFile(f.temp(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	out, err := os.OpenFile(f.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ package stamp
 import (
 	"bytes"
 	"encoding/binary"
-	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -52,12 +51,6 @@ func (s *Stamp) Watch(path string) {
 		s.state[path] = sum
 		s.racy = s.racy || settled.After(now)
 	}
-}
-
-// ReadFile watches and reads a file.
-func (s *Stamp) ReadFile(path string) ([]byte, error) {
-	s.Watch(path)
-	return os.ReadFile(path)
 }
 
 // Wrote records a file anew after the caller has replaced it with data.

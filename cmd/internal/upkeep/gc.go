@@ -15,6 +15,7 @@ import (
 	"agentpack/cmd/internal/manual"
 	"agentpack/cmd/internal/mcpexec"
 	"agentpack/cmd/internal/search"
+	"agentpack/lock/git"
 	"agentpack/lock/resolve"
 	"agentpack/nix/store"
 	"agentpack/render/layout"
@@ -66,15 +67,20 @@ func findGarbage() (*Garbage, error) {
 		}
 		g.Dirs = append(g.Dirs, leftovers...)
 		for _, entry := range entries {
-			if kept(entry) {
+			source := strings.HasSuffix(entry, "-"+store.SourceName)
+			if kept(entry) || r.unmarked && !source {
 				r.add(serverCopies(entry)...)
-			} else if len(r.blind) == 0 || !strings.HasSuffix(entry, "-"+store.SourceName) {
+			} else if len(r.blind) == 0 || !source {
 				g.Dirs = append(g.Dirs, entry)
 			}
 		}
 	}
-	if len(r.blind) == 0 {
-		g.Dirs = append(g.Dirs, slices.DeleteFunc(children(resolve.RepoDir(home.GitCache())), kept)...)
+	for _, repo := range children(resolve.RepoDir(home.GitCache())) {
+		if len(r.blind) == 0 && !kept(repo) {
+			g.Dirs = append(g.Dirs, repo)
+		} else {
+			g.Dirs = append(g.Dirs, children(filepath.Join(repo, git.ScratchDir))...)
+		}
 	}
 	g.Dirs = append(g.Dirs, slices.DeleteFunc(children(mcpexec.CopiesDir()), func(dir string) bool {
 		return kept(dir) || time.Since(modTime(dir)) < unused

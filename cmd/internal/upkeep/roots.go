@@ -16,6 +16,7 @@ import (
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/project"
 	"agentpack/cmd/internal/record"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock"
 	"agentpack/lock/git"
 	"agentpack/lock/manifest"
@@ -31,6 +32,8 @@ type roots struct {
 	stale []string
 	// blind is set if some project's lock cannot be read, so any source may be needed.
 	blind []string
+	// unmarked is set if a running agent could not say what it uses, as on a full disk.
+	unmarked bool
 }
 
 func (r *roots) add(paths ...string) {
@@ -69,6 +72,7 @@ func (r *roots) running() {
 			continue
 		}
 		dirs, _ := os.ReadFile(mark)
+		r.unmarked = r.unmarked || len(dirs) == 0
 		r.add(strings.Split(string(dirs), "\x00")...)
 	}
 }
@@ -76,9 +80,9 @@ func (r *roots) running() {
 // project keeps a project's locked sources, and what was last rendered from its
 // present files. It reports whether the project is still there.
 func (r *roots) project(dir string, receipts []receipt) bool {
-	manifestData, err := os.ReadFile(filepath.Join(dir, manifest.FileName))
+	manifestData, err := stamp.Read(filepath.Join(dir, manifest.FileName), stamp.MaxConfig)
 	_, dirErr := os.Stat(dir)
-	lockData, lockErr := os.ReadFile(filepath.Join(dir, lock.FileName))
+	lockData, lockErr := stamp.Read(filepath.Join(dir, lock.FileName), project.MaxLock)
 	if err != nil {
 		lockData = nil
 	} else if l, err := lock.Parse(lock.FileName, lockData); lockErr == nil && err == nil {

@@ -4,8 +4,10 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -51,6 +53,9 @@ func At(dir string) (Place, error) {
 	cwd, err := filepath.Abs(dir)
 	if err == nil {
 		cwd, err = filepath.EvalSymlinks(cwd)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return Place{}, errors.New("the working directory no longer exists: change to another")
 	}
 	p := Place{Cwd: cwd, Root: local.RepoRoot(cwd), Home: home.User()}
 	if p.Root == "" {

@@ -67,7 +67,7 @@ func list(items []Own, at Location, dir string, depth int, watch *stamp.Stamp) [
 
 // Doc reads the item's document.
 func (o Own) Doc() (*pack.Doc, error) {
-	data, err := os.ReadFile(o.File)
+	data, err := stamp.Read(o.File, store.MaxRead)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,132 @@
+package faults
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestManifestOfAnotherUser(t *testing.T) {
+	m := newMachine(t)
+	// Where root is only mapped, nobody else can be given a file, but the real root's are foreign.
+	if os.Chown(m.path("project/agentpack.toml"), 12345, 12345) != nil {
+		m.system("mount", "--bind", "/etc/passwd", m.path("project/agentpack.toml"))
+	}
+	m.write("project/below/file", "", "linked/file", "")
+	m.check(os.Symlink("../project/agentpack.toml", m.path("linked/agentpack.toml")))
+	for _, m.cwd = range []string{"project", "project/below", "linked"} {
+		for _, args := range [][]string{{"claude"}, {"sync"}, {"list"}, {"add", "acme/kit"}} {
+			m.refused(m.start(args...), "agentpack.toml belongs to another user")
+		}
+	}
+}
+
+// Each of these would put agentpack's own files wherever it happens to be run.
+func TestHomeIsNotAbsolute(t *testing.T) {
+	s := newStory(newMachine(t), "sync")
+	dir, _, _ := strings.Cut(s.rendered, "\n")
+	unset := s.with()
+	unset.env = slices.DeleteFunc(unset.env, func(v string) bool { return strings.HasPrefix(v, "HOME=") })
+	for m, pattern := range map[*machine]string{unset: "HOME", s.with("HOME=."): "HOME", s.with("AGENTPACK_HOME=cache"): "AGENTPACK_HOME"} {
+		for _, args := range [][]string{{"sync"}, {"claude"}, {"run", "codex"}, {"add", "./house"}, {"init"}, {"gc"}, {"verify"}, {dir + "/bin/claude-default", "--role=any"}} {
+			m.refused(m.start(args...), pattern+" .*absolute path")
+		}
+		m.ok("help")
+		s.tidy()
+	}
+}
+
+func TestDeletedWorkingDirectory(t *testing.T) {
+	m := newMachine(t)
+	for _, command := range []string{"sync", "claude", "init"} {
+		m.refused(m.start("/bin/sh", "-c", "mkdir gone && cd gone && rmdir ../gone && exec agentpack "+command), "working directory.*change to")
+	}
+}
+
+func TestOddPlacesWork(t *testing.T) {
+	t.Parallel()
+	asEachUser(t, "linked manifest", func(m *machine) {
+		m.write("dotfiles/manifest", "")
+		m.remove("project/agentpack.toml")
+		m.check(os.Symlink("../dotfiles/manifest", m.path("project/agentpack.toml")))
+		s := newStory(m, "add")
+		if m.read("dotfiles/manifest") != s.after.manifest || len(m.files("dotfiles")) != 1 {
+			m.Fatalf("the link's target was not edited in place: %q", m.files("dotfiles"))
+		}
+	})
+	asEachUser(t, "other file systems", func(m *machine) {
+		s := newStory(m, "add")
+		s.rewind(dataDir, stateDir)
+		for _, dir := range []string{dataDir + "/store", dataDir + "/git", stateDir} {
+			m.mount(dir)
+		}
+		s.recovers()
+		m.ok("claude")
+	})
+	asEachUser(t, "read-only project", func(m *machine) {
+		s := newStory(m, "sync")
+		m.remove(dataDir)
+		if project := m.path("project"); m.prefix == nil {
+			m.system("mount", "--bind", "-o", "ro", project, project)
+			m.Cleanup(func() { m.system("umount", "--lazy", project) })
+		} else {
+			m.system("chmod", "-R", "a-w", project)
+		}
+		s.recovers()
+		m.ok("claude")
+		m.ok("lock")
+		m.refused(m.start("add", "acme/extra"), "cannot write agentpack.toml")
+		s.recovers()
+	})
+}
+
+func TestPackageHoldsTheStore(t *testing.T) {
+	m := newMachine(t)
+	m.write("project/agentpack.toml", "harnesses = ['claude']\n[dependencies]\nself = { path = '.' }\n",
+		"project/skills/own/SKILL.md", skill("own", "Text."), "home/.agent/AGENTS.md", "Something to prepare.")
+	inside := m.with("AGENTPACK_HOME="+m.path("project/.cache/data"), "XDG_STATE_HOME="+m.path("project/.cache/state"))
+	for _, m := range []*machine{m, inside} {
+		m.ok("lock")
+		m.with(`STUB_RUN=cat "$AGENTPACK_DIR/plugins/pack/skills/own/SKILL.md"`).ok("claude")
+		m.ok("claude")
+	}
+	if files := m.files("project/.cache/data/store"); slices.ContainsFunc(files, func(name string) bool { return strings.Contains(name, ".cache") }) {
+		m.Errorf("the store was copied into itself: %q", files)
+	}
+	m.refused(m.with("AGENTPACK_HOME="+m.path("project")).start("sync"), "agentpack's own directory")
+}
+
+// Reading one of these never ends, and a clone can bring the link.
+func TestEndlessFiles(t *testing.T) {
+	t.Parallel()
+	for kind, create := range map[string]func(path string) error{
+		"pipe":   func(path string) error { return syscall.Mkfifo(path, 0o666) },
+		"device": func(path string) error { return os.Symlink("/dev/zero", path) },
+	} {
+		t.Run(kind, func(t *testing.T) {
+			m := newMachine(t).capped()
+			plant := func(names ...string) {
+				for _, name := range names {
+					m.write("project/"+name, "")
+					m.remove("project/" + name)
+					m.check(create(m.path("project/" + name)))
+				}
+			}
+			m.write("project/agentpack.toml", "[dependencies]\nhouse = { path = 'house' }\n[modes.default]\ndisable = ['repo:*']\n",
+				"project/.git/HEAD", "", "project/house/skills/own/SKILL.md", skill("own", "Text."))
+			plant(".gitignore", ".git/info/exclude", ".mcp.json", ".cursor/mcp.json", ".claude/skills/own/SKILL.md", ".agents/AGENTS.md", "AGENTS.md",
+				"house/.gitignore", "house/.mcp.json", "house/agentpack.toml", "house/skills/.gitignore", "house/skills/own/data", "house/skills/other/SKILL.md")
+			m.ok("list")
+			for _, h := range harnesses {
+				m.ok(h)
+			}
+			for _, name := range []string{"pack.lock", "agentpack.toml"} {
+				plant(name)
+				m.refused(m.start("sync"), name+": not a .*file")
+				m.ok("gc")
+			}
+		})
+	}
+}
