@@ -21,6 +21,7 @@ import (
 	"agentpack/render/harness/grok"
 	"agentpack/render/harness/opencode"
 	"agentpack/render/harness/pi"
+	_ "agentpack/testscripts/seeded"
 
 	"pgregory.net/rapid"
 )

@@ -15,10 +15,10 @@ import (
 
 	"agentpack/lock/pack"
 	"agentpack/lock/tomldoc"
+	_ "agentpack/testscripts/seeded"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "400")
 	os.Exit(m.Run())
 }

@@ -15,10 +15,10 @@ import (
 	"pgregory.net/rapid"
 
 	"agentpack/nix/store"
+	_ "agentpack/testscripts/seeded"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "500")
 	os.Exit(m.Run())
 }

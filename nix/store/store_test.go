@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	_ "agentpack/testscripts/seeded"
 	"github.com/nix-community/go-nix/pkg/nar"
 	"pgregory.net/rapid"
 )

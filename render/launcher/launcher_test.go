@@ -10,6 +10,7 @@ import (
 
 	"agentpack/render/launcher"
 	"agentpack/testscripts/rig"
+	_ "agentpack/testscripts/seeded"
 
 	"pgregory.net/rapid"
 )

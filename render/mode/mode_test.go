@@ -13,10 +13,10 @@ import (
 	"agentpack/lock/manifest"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
+	_ "agentpack/testscripts/seeded"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "300")
 	os.Exit(m.Run())
 }

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"agentpack/nix/store"
+	_ "agentpack/testscripts/seeded"
 )
 
 // Starting Nix costs far more than a case does, so each test draws its cases

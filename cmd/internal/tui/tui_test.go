@@ -2,7 +2,6 @@ package tui
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"agentpack/lock/pack"
 	"agentpack/render"
 	"agentpack/render/mode"
+	_ "agentpack/testscripts/seeded"
 )
 
 // A session is an editor over a manifest in memory.
@@ -150,7 +150,6 @@ func TestGroups(t *testing.T) {
 
 // Whatever is pressed, the screen fits and obeys no package, and what it shows is what is saved.
 func TestAnyKeys(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	keys := rapid.SampledFrom([]string{
 		"up", "down", "down", "left", "right", "end", "pgup", "space", "space", "tab", "enter", "esc", "a", "b", "u", "p", "?", "s",
 		`/ "s" enter`, `/ "zz" enter`, `n "x" enter`, `c "y" enter`, `r ctrl+u "a" enter`, `r "-z" enter`, "d y",
