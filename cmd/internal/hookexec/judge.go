@@ -38,7 +38,15 @@ func (c *call) judge(ctx context.Context, j *job) (hook.Reply, error) {
 
 	// Claude Code shows a judge of Stop the conversation. Here it reads the transcript.
 	tools := j.Type == pack.AgentHandler || j.Event == pack.Stop || j.Event == pack.SubagentStop
-	res, err := start(ctx, append([]string{program}, c.host.Headless(question, tools)...), c.bareEnv(), c.here, nil)
+	env := c.bareEnv()
+	if c.host.HeadlessEnv != nil {
+		more, err := c.host.HeadlessEnv(tools)
+		if err != nil {
+			return hook.Reply{}, err
+		}
+		env = append(env, more...)
+	}
+	res, err := start(ctx, append([]string{program}, c.host.Headless(question, tools)...), env, c.here, nil)
 	if err != nil {
 		return res, err
 	}

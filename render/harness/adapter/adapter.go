@@ -14,6 +14,7 @@ import (
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
+	"agentpack/render/hook"
 	"agentpack/render/layout"
 )
 
@@ -51,8 +52,7 @@ type Event struct {
 func events(list []harness.Dispatch) map[string]Event {
 	events := map[string]Event{}
 	for _, d := range list {
-		guard := d.Event == pack.PreToolUse || d.Event == pack.PermissionRequest || d.Event == pack.UserPromptSubmit
-		events[d.Event] = Event{Command: d.Command, Guard: guard}
+		events[d.Event] = Event{Command: d.Command, Guard: hook.Guards(d.Event)}
 	}
 	return events
 }

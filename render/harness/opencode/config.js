@@ -2,6 +2,7 @@
 // project defines under the same name stays as it is.
 import { join } from "node:path"
 import { config, dir, finish, matches, preamble, skipped } from "../adapter/shim.js"
+import { outerNpm } from "./process.js"
 
 /**
  * @typedef {{Text: string, Name: string, Default: string}[]} Parts literal text and variables
@@ -24,10 +25,14 @@ const builtinLSP = [
 
 /** @param {any} c */
 export function configure(c) {
+  // This stood in for the guards until they were loaded.
+  delete c.tools?.["**"]
+  delete c.permission?.["**"]
   if (preamble) c.instructions = [...(c.instructions ?? []), preamble]
   c.skills = { ...c.skills, paths: [...(c.skills?.paths ?? []), ...Object.values(items.skills).map((skill) => join(dir, skill))] }
   c.command = { ...items.commands, ...c.command }
   addServers(c)
+  addLanguageServers(c)
   addAgents(c)
   addPermissions(c)
   if (process.env.AGENTPACK_MODEL) setModel(c, process.env.AGENTPACK_MODEL)
@@ -49,6 +54,13 @@ function addServers(c) {
     if (headers) c.mcp[name].headers = expand(headers)
     if (oauth) c.mcp[name].oauth = { ...entry.oauth, ...expand(oauth) }
   }
+  // Many servers are started by npx, to which an empty setting is none.
+  const npm = Object.fromEntries(Object.keys(outerNpm).map((name) => [name, ""]))
+  for (const server of Object.values(c.mcp)) if (server.type === "local") server.environment = { ...npm, ...server.environment }
+}
+
+/** @param {any} c */
+function addLanguageServers(c) {
   if (Object.keys(items.lsp).length === 0 || c.lsp === false) return
   const off = c.lsp ? [] : builtinLSP.map((name) => [name, { disabled: true }])
   c.lsp = { ...Object.fromEntries(off), ...items.lsp, ...(c.lsp === true ? {} : c.lsp) }

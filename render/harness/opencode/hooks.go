@@ -10,8 +10,13 @@ import (
 )
 
 func route(h *pack.Hook) (event, lost string) {
-	if event, _ = adapter.Route(pack.Notification)(h); event == pack.Notification {
+	switch event, _ = adapter.Route(pack.Notification)(h); event {
+	case pack.Notification:
 		lost = "only for permission prompts"
+	case pack.Stop, pack.SubagentStop:
+		lost = "with no transcript to read"
+	case pack.PreCompact:
+		lost = "cannot block"
 	}
 	return event, lost
 }
@@ -47,15 +52,14 @@ func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
 	servers, _ := e.Fields["servers"].([]any)
 	delete(e.Fields, "servers")
 	if e.Native.Tool == patchTool {
-		patch, _ := e.Native.Input["patchText"].(string)
-		e.Calls = hook.Patch(patch)
+		e.Calls = hook.Patch(e.Native.Text("patchText"))
 	} else if e.Calls[0] = tools().ToClaude(e.Native); e.Calls[0].Tool == e.Native.Tool {
 		e.Calls[0].Tool = mcpName(e.Native.Tool, servers)
 	}
-	for _, call := range e.Calls {
-		if file, ok := call.Input["file_path"].(string); ok && !path.IsAbs(file) {
-			call.Input["file_path"] = path.Join(e.Cwd, file)
-		}
+	if dir := e.Native.Text("workdir"); e.Native.Tool == "bash" && path.IsAbs(dir) {
+		e.Cwd = dir
+	} else if e.Native.Tool == "bash" {
+		e.Cwd = path.Join(e.Cwd, dir)
 	}
 	adapter.Respond(e)
 	return e, nil
@@ -75,8 +79,12 @@ func mcpName(tool string, servers []any) string {
 
 // Encode implements hook.Protocol. A plugin has no way to ask the user.
 func (Harness) Encode(e *hook.Event, o hook.Outcome) hook.Reply {
-	if e.Native.Tool == patchTool {
-		o = o.WithoutRewrite()
+	if e.Native.Tool == patchTool && o.Input != nil {
+		if patch, ok := hook.Repatch(e.Native.Text("patchText"), o.Input); ok {
+			o.Input = map[string]any{"patchText": patch}
+		} else {
+			o = o.WithoutRewrite()
+		}
 	}
 	return adapter.Encode(o.WithoutAsk(), tools().FromClaude(e.Native.Tool, o.Input))
 }

@@ -1,5 +1,6 @@
 // Turns what happens in OpenCode into Claude Code's events, and acts on the answers.
 import { feedback, fire, handled, refusal, rewrite } from "../adapter/shim.js"
+import { approves, headless, outer, print } from "./process.js"
 
 /**
  * @typedef {import("../adapter/shim.js").Answer} Answer
@@ -28,17 +29,17 @@ export class Hooks {
   #notes = new Map()
   /** @type {Set<Promise<unknown>>} work that OpenCode does not wait for */
   #background = new Set()
-  #ending = false
+  #exit = () => {}
+  #exiting = new Promise((done) => (this.#exit = () => done(undefined)))
+  #unattended = false
 
   /**
    * @param {any} client
    * @param {string} cwd
-   * @param {NodeJS.ProcessEnv} env changes to the handlers' environment
    */
-  constructor(client, cwd, env) {
+  constructor(client, cwd) {
     this.client = client
     this.cwd = cwd
-    this.env = env
   }
 
   /** @param {string} id */
@@ -57,7 +58,7 @@ export class Hooks {
     if (!handled(event)) return {}
     const subagent = session.parent && { agent_id: session.id, agent_type: session.prompt?.agent }
     const payload = { session_id: session.parent ?? session.id, cwd: this.cwd, ...subagent, ...fields }
-    const answer = await fire(event, payload, { ...process.env, ...this.env })
+    const answer = await fire(event, payload, { ...process.env, ...outer })
     if (answer.message) this.#tell(answer.message)
     if (answer.halt) {
       this.#tell(answer.reason ?? "A hook stopped the agent.")
@@ -78,7 +79,7 @@ export class Hooks {
 
   /** @param {string} message for the user */
   #tell(message) {
-    if (process.argv.includes("run")) process.stderr.write(message + "\n")
+    if (headless) process.stderr.write(message + "\n")
     else this.client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
   }
 
@@ -216,10 +217,15 @@ export class Hooks {
     const answer = await this.#fire(event, session, { stop_hook_active: Boolean(session.continued), last_assistant_message: session.said })
     session.continued = answer.decision === "deny" && !answer.halt
     if (!session.continued) return false
+    // A headless OpenCode 1.19 exits at the first stop, and cancels what runs. It
+    // does wait for end, during which a prompt makes it load the project again.
+    const late = headless && !session.parent
+    if (late) await this.#exiting
     const { agent, model } = session.prompt
     const parts = [{ type: "text", text: "Stop hook feedback:\n" + refusal(answer), synthetic: true }]
     const body = { agent, model: { providerID: model.providerID, modelID: model.modelID }, variant: model.variant, parts }
     const { data } = await this.client.session.prompt({ path: { id: session.id }, body })
+    if (late) print(data?.parts ?? [])
     return Boolean(data && !data.info.error)
   }
 
@@ -227,7 +233,7 @@ export class Hooks {
    * @param {string} type
    * @param {any} properties
    */
-  observe(type, { info, sessionID, permission }) {
+  observe(type, { id, info, sessionID, permission }) {
     switch (type) {
       case "session.created":
         Object.assign(this.#session(info.id), { created: true, parent: info.parentID })
@@ -239,6 +245,10 @@ export class Hooks {
         this.#session(sessionID).afterCompaction = this.#compacted(this.#session(sessionID))
         break
       case "permission.asked": {
+        if (this.#unattended) {
+          const body = { response: approves ? "once" : "reject" }
+          this.#keep(this.client.postSessionIdPermissionsPermissionId({ path: { id: sessionID, permissionID: id }, body }))
+        }
         const fields = { notification_type: "permission_prompt", message: `OpenCode needs your permission to use ${permission}` }
         this.#keep(this.#fire("Notification", this.#session(sessionID), fields))
         break
@@ -252,10 +262,12 @@ export class Hooks {
   }
 
   async end() {
-    this.#ending = true
-    while (this.#background.size > 0) await Promise.all(this.#background)
+    this.#unattended = headless
+    this.#exit()
+    while (headless && this.#background.size > 0) await Promise.all(this.#background)
     for (const session of this.#sessions.values()) {
       if (session.started && !session.parent) await this.#fire("SessionEnd", session, { reason: "other" })
+      session.started = session.created = false
     }
   }
 }

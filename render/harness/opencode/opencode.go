@@ -7,6 +7,7 @@ package opencode
 import (
 	"embed"
 	"errors"
+	"maps"
 	"slices"
 
 	"agentpack/render/harness"
@@ -42,6 +43,7 @@ func (Harness) Info() harness.Info {
 		Install:         "run `npm install -g opencode-ai`",
 		HidesRepoSkills: true,
 		Efforts:         map[string]string{"off": "none"},
+		Route:           route,
 		UserHooks:       ".opencode/hooks.json",
 	}
 }
@@ -62,10 +64,22 @@ func (Harness) Render(b *harness.Build) {
 	b.ShimEach(route)
 	adapter.Write(b, "opencode", scripts, subagents, own)
 	// Without "$schema" OpenCode tries to write it into the file.
-	b.WriteJSON("opencode.json", map[string]any{"$schema": "https://opencode.ai/config.json", "plugin": []string{"./" + PluginFile}})
+	config := map[string]any{"$schema": "https://opencode.ai/config.json"}
+	AddPlugin(config, "./"+PluginFile)
+	b.WriteJSON("opencode.json", config)
 	if launch(&b.Launch); slices.Contains(b.Launch.Flags, PureFlag) {
 		b.Err = ErrPure
 	}
+}
+
+// AddPlugin makes a configuration load the plugin. OpenCode runs on without one
+// that fails to load, so every tool is denied until ours takes that rule out.
+func AddPlugin(config map[string]any, spec string) {
+	plugins, _ := config["plugin"].([]any)
+	config["plugin"] = append(plugins, spec)
+	tools, _ := config["tools"].(map[string]any)
+	config["tools"] = map[string]any{"**": false}
+	maps.Copy(config["tools"].(map[string]any), tools)
 }
 
 func launch(l *launcher.Spec) {
@@ -74,9 +88,11 @@ func launch(l *launcher.Spec) {
 	}
 	l.NoFlags = []string{"mcp", "debug", "agent", "github", "pr", "serve", "web", "acp"}
 
-	// Prepare finds another way in if the user has the variable, and refuses --pure.
+	// Prepare finds another way in if the user has the variable, and refuses
+	// what would keep the plugin from loading.
 	taken := launcher.Set(launcher.Env(EnvConfig))
 	l.PrepareIf(taken)
+	l.PrepareIf(launcher.Cond("case " + launcher.Dir("") + ` in *[?\\]*) ;; *) false ;; esac`))
 	l.PrepareIf(launcher.HasFlag(PureFlag))
 	l.PrepareIf(launcher.Set(launcher.Env(EnvPure) + launcher.Env(launcher.Variable(l.Harness, "FLAGS"))))
 	l.ExportIf(taken.Not(), EnvConfig, launcher.Dir("opencode.json"))
@@ -84,7 +100,7 @@ func launch(l *launcher.Spec) {
 	// At every start OpenCode 1.19 installs its plugin kit from npm if it is
 	// missing, and with any plugin it waits for that. Offline, the retries take
 	// minutes. Installing offline instead would break the user's own plugins. Ours
-	// takes these out of the environment again.
+	// keeps these from the agent's shell, hooks and servers.
 	for _, setting := range [][2]string{{"npm_config_fetch_retries", "0"}, {"npm_config_fetch_timeout", "10000"}} {
 		l.ExportIf(launcher.Set(launcher.Env(setting[0])).Not(), setting[0], launcher.Text(setting[1]))
 	}

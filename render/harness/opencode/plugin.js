@@ -2,25 +2,10 @@
 import { config, finish, findModel, location } from "../adapter/shim.js"
 import { configure } from "./config.js"
 import { Hooks } from "./hooks.js"
+import { outer } from "./process.js"
 
-/**
- * Returns what variables held before the launcher changed them.
- * @param {string[]} names
- * @returns {NodeJS.ProcessEnv}
- */
-function before(...names) {
-  const changed = names.filter((name) => process.env["AGENTPACK_WAS_" + name] !== undefined)
-  return Object.fromEntries(changed.map((name) => [name, process.env["AGENTPACK_WAS_" + name]?.slice(1) || undefined]))
-}
-
-// These were for the install that OpenCode has waited for by now.
-for (const name of Object.keys(before("npm_config_fetch_retries", "npm_config_fetch_timeout"))) {
-  delete process.env[name]
-  delete process.env["AGENTPACK_WAS_" + name]
-}
-
-// A bare OpenCode that the agent or a hook starts must not load this plugin.
-const outer = before("OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT")
+/** @type {Map<string, Hooks>} by directory. OpenCode starts a plugin anew at each reload, and conversations outlast that. */
+const projects = new Map()
 
 const efforts = ["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
@@ -48,7 +33,8 @@ async function chooseModel(client, message, wanted) {
 
 /** @param {{client: any, directory: string}} input */
 export default async function plugin({ client, directory }) {
-  const hooks = new Hooks(client, directory, outer)
+  const hooks = projects.get(directory) ?? new Hooks(client, directory)
+  projects.set(directory, hooks)
   /** @type {any} */
   let settings = {}
   /** @type {Record<string, (input: any, output: any) => unknown>} */

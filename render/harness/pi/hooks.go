@@ -2,7 +2,6 @@ package pi
 
 import (
 	"encoding/json"
-	"path"
 	"strings"
 
 	"agentpack/render/harness/adapter"
@@ -29,10 +28,9 @@ func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
 	if err != nil || e.Calls == nil {
 		return e, err
 	}
-	home := hook.Take(e.Fields, "home")
 	call := tools().ToClaude(e.Native)
-	if file, ok := call.Input["file_path"].(string); ok && call.Tool != e.Native.Tool {
-		call.Input["file_path"] = absolute(file, e.Cwd, home)
+	if file, marked := strings.CutPrefix(call.Text(call.PathKey()), "@"); marked {
+		call.Input[call.PathKey()] = file // as pi 0.73 reads it
 	}
 	e.Calls = []hook.Call{call}
 	if e.Native.Tool == "bash" {
@@ -48,18 +46,6 @@ func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
 	}
 	adapter.Respond(e)
 	return e, nil
-}
-
-// absolute reads a path as pi 0.73 does, so that a guard sees the file that is meant.
-func absolute(file, cwd, home string) string {
-	file = strings.TrimPrefix(file, "@")
-	if file == "~" || strings.HasPrefix(file, "~/") {
-		return path.Join(home, file[1:])
-	}
-	if path.IsAbs(file) {
-		return file
-	}
-	return path.Join(cwd, file)
 }
 
 // scaleTimeout converts between pi's seconds and Claude Code's milliseconds.

@@ -1,5 +1,4 @@
 // Turns pi's events into Claude Code's, and acts on the answers.
-import { homedir } from "node:os"
 import { feedback, fire, fireNow, refusal, rewrite } from "../adapter/shim.js"
 
 /** @typedef {import("../adapter/shim.js").Answer} Answer */
@@ -20,7 +19,7 @@ const textOf = (content) => content.flatMap((part) => (part.type === "text" ? pa
 const hidden = (content) => ({ customType: "agentpack", content, display: false })
 
 /** @param {any} event */
-const call = ({ toolName, toolCallId, input }) => ({ tool_name: toolName, tool_input: input, tool_use_id: toolCallId, home: homedir() })
+const call = ({ toolName, toolCallId, input }) => ({ tool_name: toolName, tool_input: input, tool_use_id: toolCallId })
 
 /**
  * @param {any} pi

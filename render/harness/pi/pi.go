@@ -27,6 +27,7 @@ func (Harness) Info() harness.Info {
 		Install:         "run `npm install -g @mariozechner/pi-coding-agent`",
 		HidesRepoSkills: true,
 		Efforts:         map[string]string{"max": "xhigh"},
+		Route:           adapter.Route(),
 		UserHooks:       ".pi/hooks.json",
 	}
 }
@@ -36,7 +37,7 @@ func (Harness) Render(b *harness.Build) {
 	resources := map[string][]string{"extensions": {"./pi/extension.js"}, "skills": skills(b), "prompts": commands(b)}
 	b.WriteJSON("package.json", map[string]any{"name": "agentpack", "type": "module", "pi": resources})
 	b.DropEach(pack.LSP, "pi has no language servers")
-	b.ShimEach(adapter.Route())
+	b.ShimEach(b.Info.Route)
 	adapter.Write(b, "pi", scripts, agents(b), map[string]any{"servers": servers(b)})
 
 	// pi never asks for permission, so --yolo has nothing to switch off.

@@ -36,6 +36,8 @@ type Host struct {
 	// Headless returns the arguments that make its bare program answer one prompt
 	// on standard output. With tools, it may read files; it may never change any.
 	Headless func(prompt string, tools bool) []string
+	// HeadlessEnv returns the NAME=VALUE entries that those arguments rely on.
+	HeadlessEnv func(tools bool) ([]string, error)
 	// Complete adds to a hook event what the harness's payload leaves out. It is
 	// called only if there are handlers.
 	Complete func(e *hook.Event, dir string)

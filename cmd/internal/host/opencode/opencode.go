@@ -3,6 +3,7 @@ package opencode
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -30,6 +31,11 @@ func Host() *native.Host {
 		Finds:   finds,
 		Loads:   loads,
 		Prepare: prepare,
+
+		Headless: func(prompt string, _ bool) []string {
+			return []string{"run", "--agent", judge, "--title", "agentpack hook", "--", prompt}
+		},
+		HeadlessEnv: defineJudge,
 	}
 }
 
@@ -86,6 +92,9 @@ func prepare(l *native.Launch) error {
 	if on(opencode.EnvPure) || slices.Contains(append(flags, args...), opencode.PureFlag) {
 		return opencode.ErrPure
 	}
+	if strings.ContainsAny(l.Dir, `?\`) {
+		return fmt.Errorf("OpenCode cannot load a plugin from %s, which has a ? or \\ in it: set AGENTPACK_HOME to another directory", l.Dir)
+	}
 	adapter.Prepare(&l.Files, l.NewEvents, hiddenNames(l))
 	if os.Getenv(opencode.EnvConfig) == "" {
 		return nil
@@ -93,8 +102,7 @@ func prepare(l *native.Launch) error {
 
 	// The user's file keeps its variable, and the plugin goes into the other one.
 	content, err := withContent(func(config map[string]any) {
-		plugins, _ := config["plugin"].([]any)
-		config["plugin"] = append(plugins, (&url.URL{Scheme: "file", Path: filepath.Join(l.Dir, opencode.PluginFile)}).String())
+		opencode.AddPlugin(config, (&url.URL{Scheme: "file", Path: filepath.Join(l.Dir, opencode.PluginFile)}).String())
 	})
 	if err != nil {
 		return err
@@ -104,6 +112,26 @@ func prepare(l *native.Launch) error {
 		was = "=" + was
 	}
 	return errors.Join(os.Setenv(layout.EnvWas+opencode.EnvContent, was), os.Setenv(opencode.EnvContent, content))
+}
+
+// judge is the agent that answers for a hook. Each of OpenCode's own can run commands.
+const judge = "agentpack-hook"
+
+func defineJudge(tools bool) ([]string, error) {
+	// The last rule that matches wins, and "*" sorts first.
+	permission := map[string]any{"*": "deny"}
+	if tools {
+		permission["glob"], permission["grep"] = "allow", "allow"
+		permission["read"] = map[string]string{"*": "allow", "*.env": "deny", "*.env.*": "deny"}
+	}
+	content, err := withContent(func(config map[string]any) {
+		agents, _ := config["agent"].(map[string]any)
+		if agents == nil {
+			agents = map[string]any{}
+		}
+		agents[judge], config["agent"] = map[string]any{"mode": "primary", "permission": permission}, agents
+	})
+	return []string{opencode.EnvContent + "=" + content}, err
 }
 
 // withContent returns the user's inline configuration with a change. It may hold secrets.
