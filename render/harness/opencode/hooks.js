@@ -218,9 +218,10 @@ export class Hooks {
     session.continued = answer.decision === "deny" && !answer.halt
     if (!session.continued) return false
     // A headless OpenCode 1.19 exits at the first stop, and cancels what runs. It
-    // does wait for end, during which a prompt makes it load the project again.
+    // does wait for end, during which it loads again whatever a request needs.
+    // The providers need the plugins, which must come before the agents.
     const late = headless && !session.parent
-    if (late) await this.#exiting
+    if (late) await this.#exiting.then(() => this.client.config.providers())
     const { agent, model } = session.prompt
     const parts = [{ type: "text", text: "Stop hook feedback:\n" + refusal(answer), synthetic: true }]
     const body = { agent, model: { providerID: model.providerID, modelID: model.modelID }, variant: model.variant, parts }
