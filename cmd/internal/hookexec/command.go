@@ -18,16 +18,17 @@ import (
 	"agentpack/lock/pack"
 	"agentpack/lock/vars"
 	"agentpack/render/hook"
+	"agentpack/render/shell"
 )
 
 func (c *call) command(ctx context.Context, j *job) (hook.Reply, error) {
 	provided := c.provide(j)
+	var pairs []string
+	for name, value := range provided {
+		pairs = append(pairs, "${"+name+"}", value)
+	}
 	argv := []string{"/bin/sh", "-c", j.Command}
 	if j.Args != nil {
-		var pairs []string
-		for name, value := range provided {
-			pairs = append(pairs, "${"+name+"}", value)
-		}
 		argv = append([]string{j.Command}, j.Args...)
 		for i, arg := range argv {
 			argv[i] = strings.NewReplacer(pairs...).Replace(arg)
@@ -55,7 +56,33 @@ func (c *call) command(ctx context.Context, j *job) (hook.Reply, error) {
 			dir = filepath.Join(c.project, dir)
 		}
 	}
+	env = append(env, "PWD="+dir)
+	if words := direct(j, pairs); words != nil {
+		// A script with no "#!" line needs the shell after all.
+		if res, err := start(ctx, words, env, dir, j.Payload); !errors.Is(err, syscall.ENOEXEC) {
+			return res, err
+		}
+	}
 	return start(ctx, argv, env, dir, j.Payload)
+}
+
+// direct returns the words of a command that only starts one file, which is the
+// usual case. A shell would add a third to a small script's time.
+func direct(j *job, pairs []string) []string {
+	if j.Args != nil || len(j.Env) > 0 {
+		return nil
+	}
+	text := j.Command
+	for i := 0; i < len(pairs); i += 2 {
+		if !strings.ContainsAny(pairs[i+1], " \t\"'") {
+			text = strings.ReplaceAll(text, pairs[i], pairs[i+1])
+		}
+	}
+	commands, _ := shell.Plain(text)
+	if len(commands) != 1 || !filepath.IsAbs(commands[0][0]) || strings.ContainsAny(text, "$\\>|&;\n") || strings.Contains(j.Command, "'") {
+		return nil
+	}
+	return commands[0]
 }
 
 // provide returns the variables that a handler gets. Scripts choose the form of

@@ -180,3 +180,15 @@ func FuzzMentions(f *testing.F) {
 		}
 	})
 }
+
+func TestAFileRunsAsTheShellWouldRunIt(t *testing.T) {
+	for _, first := range []string{"#!/bin/sh\n", ""} {
+		fire := setup(t, `{"hooks": {"PreToolUse": [{"command": "\"${CLAUDE_PLUGIN_ROOT}\" \"a b\" c"}]}}`)
+		if err := os.WriteFile(filepath.Join(os.Getenv(layout.EnvDir), "kit"), []byte(first+`printf '[%s]' "$@" >&2; exit 2`), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if got := fire(pack.PreToolUse, bashCall("ls")); got.Reason != "[a b][c]" {
+			t.Errorf("after %q: %+v", first, got)
+		}
+	}
+}
