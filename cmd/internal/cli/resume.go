@@ -122,8 +122,8 @@ func (a *app) resume(source transcript.Source, c *transcript.Conversation, targe
 		}
 		if h = target; len(args) == 0 {
 			// None of the conversation's text goes into an argument, where other users see it.
-			args = append(strings.Fields(h.Conversations.PromptFlag), "Continue "+c.Harness+" "+c.ID[:min(8, len(c.ID))]+", the conversation from "+from+
-				" whose record you have been given. If my last request there is unfinished, carry on with it; if not, say briefly where things stand.")
+			args = append(strings.Fields(h.Conversations.PromptFlag), "Continue "+c.Harness+" "+c.ID[:min(8, len(c.ID))]+". You have been given the record of that "+from+
+				" conversation. If my last request there is unfinished, carry on with it; if not, say briefly where things stand.")
 		}
 	}
 	if handover != "" {

@@ -42,7 +42,7 @@ func Resumed(harness, id string) {
 	}
 }
 
-// Short makes a title of a message's first words.
+// Short makes a title of a message's first words, or of its first sentence.
 func Short(text string) string {
 	const width = 32
 	text = strings.ToValidUTF8(text[:min(len(text), 4<<10)], "")
@@ -57,7 +57,9 @@ func Short(text string) string {
 			}
 			break
 		}
-		title = longer
+		if title = longer; len(title) >= width/2 && strings.ContainsAny(word[len(word)-1:], ".?!") {
+			return strings.TrimSuffix(title, ".")
+		}
 	}
 	return title
 }

@@ -1,7 +1,9 @@
 package transcript
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -138,6 +140,10 @@ func (l Logs) messages(line gjson.Result) []Message {
 
 // Read implements Source. A position is an offset in the file.
 func (l Logs) Read(c *Conversation, from int64, yield func(Message)) (int64, error) {
+	return l.read(c, from, "", yield)
+}
+
+func (l Logs) read(c *Conversation, from int64, word string, yield func(Message)) (int64, error) {
 	f, err := Open(c.Path)
 	if err != nil {
 		return from, err
@@ -145,19 +151,34 @@ func (l Logs) Read(c *Conversation, from int64, yield func(Message)) (int64, err
 	if f.size < from {
 		from = 0 // it has been rewritten
 	}
+	var lower []byte
 	for line, next := range f.lines(from, f.size, false) {
+		if from = next; word != "" {
+			if lower = fold(append(lower[:0], line.Raw...)); !bytes.Contains(lower, []byte(word)) {
+				continue
+			}
+		}
 		for _, m := range l.messages(line) {
 			yield(m)
 		}
-		from = next
 	}
 	return from, f.Close()
 }
 
+// fold turns ASCII letters to lower case, eight at a time, and keeps digits. It
+// garbles other bytes, and is many times faster than parsing the line.
+func fold(b []byte) []byte {
+	b = append(b, make([]byte, 7)...)
+	for i := 0; i+8 <= len(b); i += 8 {
+		binary.LittleEndian.PutUint64(b[i:], binary.LittleEndian.Uint64(b[i:])|0x2020202020202020)
+	}
+	return b
+}
+
 // Scan implements Source.
-func (l Logs) Scan(list []*Conversation, yield func(*Conversation, Message)) error {
+func (l Logs) Scan(list []*Conversation, word string, yield func(*Conversation, Message)) error {
 	return each(len(list), func(i int) error {
-		_, err := l.Read(list[i], 0, func(m Message) { yield(list[i], m) })
+		_, err := l.read(list[i], 0, word, func(m Message) { yield(list[i], m) })
 		return err
 	})
 }

@@ -18,6 +18,12 @@ type Hit struct {
 // Search returns those of list with a message that holds phrase, in any case.
 func (s Sources) Search(list []*Conversation, phrase string) (hits []*Hit, err error) {
 	phrase = strings.ToLower(phrase)
+	word := "" // the longest run that JSON writes as it is
+	for run := range strings.FieldsFuncSeq(phrase, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
+		if len(run) > len(word) {
+			word = run
+		}
+	}
 	var mu sync.Mutex
 	found := map[*Conversation]*Hit{}
 	for name, source := range s {
@@ -25,7 +31,7 @@ func (s Sources) Search(list []*Conversation, phrase string) (hits []*Hit, err e
 		if len(own) == 0 {
 			continue
 		}
-		err = errors.Join(err, source.Scan(own, func(c *Conversation, m Message) {
+		err = errors.Join(err, source.Scan(own, word, func(c *Conversation, m Message) {
 			before, _, ok := strings.Cut(strings.ToLower(m.Text), phrase)
 			if !ok {
 				return

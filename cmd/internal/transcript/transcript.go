@@ -57,8 +57,9 @@ type Source interface {
 	List(cache *Cache) ([]*Conversation, error)
 	// Read yields the messages after a position, at first 0, and returns the next one.
 	Read(c *Conversation, from int64, yield func(Message)) (next int64, err error)
-	// Scan yields the messages of many conversations, several of them at once.
-	Scan(list []*Conversation, yield func(*Conversation, Message)) error
+	// Scan yields the messages of many conversations, several of them at once. It may
+	// pass over those without word, which is lower-case ASCII letters and digits.
+	Scan(list []*Conversation, word string, yield func(*Conversation, Message)) error
 }
 
 // Sources maps a harness's name to its source.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"agentpack/cmd/internal/host/native"
@@ -18,15 +19,16 @@ import (
 // limits reads the figures that come with every response from the log that was
 // written last. That can be any of thousands, since a resumed thread stays under
 // its first day. So the latest few are remembered, and all are looked at only
-// when a thread has been opened or a prompt typed, and once a minute.
+// when a thread has been opened or closed, or a prompt typed into another, and
+// every five minutes.
 func limits(p native.Place) []usage.Window {
 	const few, watched = 100, 8
 	dir, now := configDir(p), time.Now()
-	sum := stamp.Sum(filepath.Join(dir, "thread-writer-locks"), filepath.Join(dir, "history.jsonl"), filepath.Join(dir, now.Format("sessions/2006/01/02")))
+	// Codex 0.177 has a file in thread-writer-locks for each open thread.
+	sum := stamp.Sum(filepath.Join(dir, "thread-writer-locks"), filepath.Join(dir, now.Format("sessions/2006/01/02")))
 	memo := usage.Recall(dir)
-	if sum == memo.Sum && sum != 0 && now.Sub(memo.Taken).Abs() < time.Minute {
-		const tick = 20 * time.Millisecond // a file's clock lags
-		return latest(byAge(memo.Files, memo.Taken.Add(-tick)), memo.Windows)
+	if sum == memo.Sum && sum != 0 && now.Sub(memo.Taken).Abs() < 5*time.Minute && !typedElsewhere(dir, memo) {
+		return latest(byAge(memo.Files, memo.Taken.Add(-time.Second)), memo.Windows) // a file's clock lags
 	}
 	files := rollouts(dir)
 	logs := byAge(files, time.Time{})
@@ -38,6 +40,23 @@ func limits(p native.Place) []usage.Window {
 		usage.Remember(dir, memo)
 	}
 	return memo.Windows
+}
+
+// typedElsewhere reports whether the last prompt is about as new as the memo or
+// newer, and went to a thread that it does not watch.
+func typedElsewhere(dir string, memo usage.Memo) (elsewhere bool) {
+	f, err := transcript.Open(filepath.Join(dir, "history.jsonl"))
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	f.Tail(func(line gjson.Result) bool {
+		name := line.Get("session_id").Str + ".jsonl"
+		elsewhere = transcript.Time(line.Get("ts")).After(memo.Taken.Add(-2*time.Second)) &&
+			!slices.ContainsFunc(memo.Files, func(path string) bool { return strings.HasSuffix(path, name) })
+		return false
+	})
+	return elsewhere
 }
 
 type log struct {

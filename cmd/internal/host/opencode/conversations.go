@@ -137,12 +137,12 @@ func (d *database) Read(c *transcript.Conversation, from int64, yield func(trans
 }
 
 // Scan implements transcript.Source, with one query: each takes most of a second.
-func (*database) Scan(list []*transcript.Conversation, yield func(*transcript.Conversation, transcript.Message)) error {
+func (*database) Scan(list []*transcript.Conversation, word string, yield func(*transcript.Conversation, transcript.Message)) error {
 	byID := map[string]*transcript.Conversation{}
 	for _, c := range list {
 		byID[c.ID] = c
 	}
-	return query(partsQuery+inOrder, func(row gjson.Result) {
+	return query(partsQuery+"and p.data like '%"+word+"%'"+inOrder, func(row gjson.Result) {
 		if c := byID[row.Get("session").Str]; c != nil {
 			yield(c, message(row))
 		}
