@@ -37,6 +37,9 @@ func Start(h *native.Host, e *hook.Event) (context string, resumed bool, err err
 	// Not every harness says that it is resuming.
 	source, _ := e.Fields["source"].(string)
 	old := Load(l.Config.Harness, e.SessionID)
+	if forkOf := h.Conversations.ForkOf; old == nil && forkOf != nil && source == "fork" {
+		old = Load(l.Config.Harness, forkOf(e.Transcript))
+	}
 	resumed = source == "resume" || source == "fork" || old != nil && source != "compact" && source != "clear"
 	old = cmp.Or(old, &Record{})
 

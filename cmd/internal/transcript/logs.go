@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ type Logs struct {
 	// names. A conversation left without an id is not listed.
 	Describe func(f *File, c *Conversation)
 	Beside   func(path string) []string
+	// Base returns the log that a fork goes on from, if the fork does not repeat
+	// it, and how many bytes of it came before.
+	Base func(path string) (base string, size int64)
 	// Index adds what the harness keeps in one file for all conversations.
 	Index func(byID map[string]*Conversation)
 }
@@ -140,11 +144,22 @@ func (l Logs) messages(line gjson.Result) []Message {
 
 // Read implements Source. A position is an offset in the file.
 func (l Logs) Read(c *Conversation, from int64, yield func(Message)) (int64, error) {
-	return l.read(c, from, "", yield)
+	if from == 0 && l.Base != nil {
+		l.readBases([]string{c.Path}, yield)
+	}
+	return l.read(c.Path, from, math.MaxInt64, "", yield)
 }
 
-func (l Logs) read(c *Conversation, from int64, word string, yield func(Message)) (int64, error) {
-	f, err := Open(c.Path)
+// readBases yields what the last of a chain of forks inherited, as far as it is still there.
+func (l Logs) readBases(chain []string, yield func(Message)) {
+	if base, size := l.Base(chain[len(chain)-1]); base != "" && !slices.Contains(chain, base) {
+		l.readBases(append(chain, base), yield)
+		_, _ = l.read(base, 0, size, "", yield)
+	}
+}
+
+func (l Logs) read(path string, from, to int64, word string, yield func(Message)) (int64, error) {
+	f, err := Open(path)
 	if err != nil {
 		return from, err
 	}
@@ -152,7 +167,7 @@ func (l Logs) read(c *Conversation, from int64, word string, yield func(Message)
 		from = 0 // it has been rewritten
 	}
 	var lower []byte
-	for line, next := range f.lines(from, f.size, false) {
+	for line, next := range f.lines(from, max(from, min(to, f.size)), false) {
 		if from = next; word != "" {
 			if lower = fold(append(lower[:0], line.Raw...)); !bytes.Contains(lower, []byte(word)) {
 				continue
@@ -178,7 +193,7 @@ func fold(b []byte) []byte {
 // Scan implements Source.
 func (l Logs) Scan(list []*Conversation, word string, yield func(*Conversation, Message)) error {
 	return each(len(list), func(i int) error {
-		_, err := l.read(list[i], 0, word, func(m Message) { yield(list[i], m) })
+		_, err := l.read(list[i].Path, 0, math.MaxInt64, word, func(m Message) { yield(list[i], m) })
 		return err
 	})
 }

@@ -13,8 +13,18 @@ import (
 )
 
 func conversations() native.Conversations {
-	return native.Conversations{Source: source, Resume: resume, KeepsPreamble: true, Limits: limits}
+	return native.Conversations{Source: source, Resume: resume, KeepsPreamble: true, ForkOf: forkOf, Limits: limits}
 }
+
+// sessionMeta returns the payload of a log's first line.
+func sessionMeta(path string) gjson.Result {
+	for line := range transcript.Lines(path) {
+		return line.Get("payload")
+	}
+	return gjson.Result{}
+}
+
+func forkOf(path string) string { return sessionMeta(path).Get("forked_from_id").Str }
 
 func resume(c *transcript.Conversation, args []string) []string {
 	if len(args) > 0 && (args[0] == "exec" || args[0] == "e") {
@@ -34,7 +44,7 @@ func source(p native.Place) transcript.Source {
 		Parse:   parse,
 		TimeKey: "timestamp",
 		Head: func(line gjson.Result, c *transcript.Conversation) bool {
-			// A fork repeats its parent's session_meta after its own.
+			// A fork may repeat its parent's session_meta after its own.
 			if c.ID != "" || line.Get("type").Str != "session_meta" {
 				return true
 			}
@@ -47,6 +57,17 @@ func source(p native.Place) transcript.Source {
 				c.Tokens = tokenCount(line).Get("info.total_token_usage.total_tokens").Int()
 				return c.Tokens == 0
 			})
+		},
+		Base: func(path string) (string, int64) {
+			if base := sessionMeta(path).Get("history_base"); base.IsObject() {
+				suffix := base.Get("thread_id").Str + ".jsonl"
+				for _, file := range append(rollouts(configDir(p)), transcript.Below(configDir(p), "archived_sessions", "*.jsonl")...) {
+					if strings.HasSuffix(file, "-"+suffix) {
+						return file, base.Get("end_byte_offset").Int()
+					}
+				}
+			}
+			return "", 0
 		},
 		Index: func(byID map[string]*transcript.Conversation) {
 			for line := range transcript.Lines(filepath.Join(configDir(p), "session_index.jsonl")) {

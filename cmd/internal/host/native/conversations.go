@@ -16,6 +16,9 @@ type Conversations struct {
 	// KeepsPreamble says that the preamble becomes part of the history, and that a
 	// resumed conversation is not sent it again.
 	KeepsPreamble bool
+	// ForkOf returns the id of the conversation whose history a log starts with, or
+	// "". It may be nil.
+	ForkOf func(log string) string
 	// Limits returns the usage windows that it has left on this machine. It may be nil.
 	Limits func(Place) []usage.Window
 }
