@@ -32,6 +32,8 @@ type Input struct {
 	Repo *pack.Package
 	// Found holds the items that the harness finds by itself, and where.
 	Found map[*pack.Item]string
+
+	own *pack.Package
 }
 
 // Output is a rendered directory.

@@ -41,14 +41,21 @@ func (r *row) settle(how harness.Delivery, reason string) {
 	r.Deliver(how, reason)
 }
 
-// Layers returns the packages in the order in which they apply. The manifest's
-// own servers form one, which has no files.
-func (in Input) Layers() []*pack.Package {
-	own := &pack.Package{Source: pack.Source{Module: manifest.FileName}}
-	for _, name := range slices.Sorted(maps.Keys(in.Manifest.Servers)) {
-		own.Items = append(own.Items, &pack.Item{Kind: pack.MCP, Name: name, Package: own, Server: in.Manifest.Servers[name]})
+// Own returns the manifest's own servers as a package, which has no files. From
+// then on in keeps those items, so that Found can name them.
+func (in *Input) Own() *pack.Package {
+	if in.own == nil {
+		in.own = &pack.Package{Source: pack.Source{Module: manifest.FileName}}
+		for _, name := range slices.Sorted(maps.Keys(in.Manifest.Servers)) {
+			in.own.Items = append(in.own.Items, &pack.Item{Kind: pack.MCP, Name: name, Package: in.own, Server: in.Manifest.Servers[name]})
+		}
 	}
-	packages := append(slices.Clone(in.Packages), own)
+	return in.own
+}
+
+// Layers returns the packages, Own among them, in the order in which they apply.
+func (in Input) Layers() []*pack.Package {
+	packages := append(slices.Clone(in.Packages), in.Own())
 	slices.SortStableFunc(packages, func(a, b *pack.Package) int {
 		return cmp.Or(in.layer(a)-in.layer(b), strings.Compare(a.Module, b.Module))
 	})

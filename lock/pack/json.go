@@ -197,3 +197,12 @@ func (f *form) rest() map[string]json.RawMessage {
 	}
 	return f.object
 }
+
+// DecodeJSON reads a JSON object, as a user saved it, into value.
+func DecodeJSON(data []byte, value any) error {
+	raw, err := parseJSON(data)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(raw, value)
+}

@@ -42,6 +42,9 @@ func addCommand() command {
 
 // edit runs a command that changes the project's files, in its turn and from what they hold then.
 func (a *app) edit(run func(*project.Project) error) error {
+	if len(a.opts.With) > 0 {
+		return usagef("--with is for one run, and this command changes the project: use `agentpack add`")
+	}
 	p, err := a.project()
 	if err != nil {
 		return err

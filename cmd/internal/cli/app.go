@@ -86,8 +86,8 @@ func (a *app) options() project.Options {
 // project is anyProject for a command that needs a manifest.
 func (a *app) project() (*project.Project, error) {
 	p, err := a.anyProject()
-	if err != nil {
-		return nil, err
+	if err != nil || len(p.With) > 0 {
+		return p, err
 	}
 	return p, p.NeedManifest()
 }

@@ -69,6 +69,7 @@ func commands() []command {
 			// Upkeep.
 			trustCommand(),
 			auditCommand(),
+			importCommand(),
 			verifyCommand(),
 			gcCommand(),
 

@@ -10,6 +10,7 @@ import (
 	"agentpack/cmd/internal/trust"
 	"agentpack/lock/pack"
 	"agentpack/render"
+	"agentpack/render/launcher"
 )
 
 // Actions returns all that the project can do to the machine, in any mode and harness.
@@ -58,7 +59,7 @@ func (p *Project) consent(needed, all []trust.Action) error {
 		}
 		command := "agentpack trust"
 		for _, spec := range p.With {
-			command += " --with " + spec
+			command += " --with " + string(launcher.Text(spec))
 		}
 		return errors.New(plain.Line(fmt.Sprintf("not approved for %s: the %s %s of %s%s: review and approve with `%s`",
 			p.Dir, first.Kind, first.Name, first.Package, more, command)))

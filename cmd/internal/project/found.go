@@ -1,6 +1,7 @@
 package project
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,20 +20,23 @@ func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
 	settings, _ := in.Manifest.Mode(in.Mode) // an unknown mode fails the rendering
 	info := h.Info()
 	m := mode.New(settings, info.Name)
+	hidden := func(o native.Own) bool { return o.RepoSkill() && info.HidesRepoSkills && !m.Decide(o.Target()).On }
+	all := slices.DeleteFunc(h.Own(p.Place, p.watch), hidden)
 	own := map[key][]native.Own{}
-	for _, o := range h.Own(p.Place, p.watch) {
-		if !o.RepoSkill() || !info.HidesRepoSkills || m.Decide(o.Target()).On {
-			k := key{o.Kind, pack.Slug(o.Name)}
-			own[k] = append(own[k], o)
-		}
+	for _, o := range all {
+		k := key{o.Kind, pack.Slug(o.Name)}
+		own[k] = append(own[k], o)
 	}
-	found := map[*pack.Item]string{}
+	found := p.imported(in, h, all, hidden)
 	for _, pkg := range in.Layers() {
 		// A locked package renders the same everywhere, and is no copy of the user's.
 		if pkg.Origin != "" || len(own) == 0 {
 			continue
 		}
 		for _, it := range pkg.Items {
+			if _, imported := found[it]; imported {
+				continue
+			}
 			for _, o := range own[key{it.Kind, pack.Slug(it.Name[strings.LastIndexByte(it.Name, '/')+1:])}] {
 				if p.isCopy(it, o) {
 					found[it] = lastTwo(o.Path, o.Kind)
@@ -40,6 +44,7 @@ func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
 			}
 		}
 	}
+	maps.DeleteFunc(found, func(_ *pack.Item, where string) bool { return where == "" })
 	return found
 }
 

@@ -110,7 +110,7 @@ func (p *Project) Resolve(ctx context.Context, m *manifest.Manifest, old *lock.L
 // shared, so it owes nothing to the repository that one user works in.
 func (p *Project) Shared(in render.Input) []*pack.Package {
 	return slices.DeleteFunc(slices.Clone(in.Packages), func(pkg *pack.Package) bool {
-		return !p.HasManifest || pkg.Origin != "" || pkg == in.Repo && p.Root != p.Dir
+		return pkg.Origin != "" || pkg == in.Repo && (p.Root != p.Dir || !p.HasManifest)
 	})
 }
 

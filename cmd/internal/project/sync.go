@@ -122,6 +122,7 @@ func (p *Project) build(ctx context.Context, r *Receipt, modeName string, hosts 
 
 // Render renders for one harness, in memory.
 func (p *Project) Render(in render.Input, h *native.Host) (*render.Output, render.Input, error) {
+	in.Own()
 	in.Found = p.found(in, h)
 	out, err := render.Render(in, h.Harness)
 	return out, in, err

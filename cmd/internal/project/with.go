@@ -2,11 +2,14 @@ package project
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
 	"agentpack/lock/resolve"
 	"agentpack/render"
 )
@@ -18,25 +21,47 @@ func (p *Project) addWith(ctx context.Context, in render.Input) (render.Input, e
 	if err != nil {
 		return in, err
 	}
+	var modules []string
 	for _, spec := range p.With {
 		d, err := p.Resolver().Find(ctx, resolve.Query{Spec: spec, Dir: p.Cwd, Root: p.Dir, Manifest: &m})
 		if err != nil {
-			return in, err
+			return in, fmt.Errorf("--with: %w", err)
 		}
 		others := slices.DeleteFunc(slices.Clone(m.Dependencies), func(o manifest.Dependency) bool { return o.Module == d.Module })
-		m.Dependencies = append(others, d)
-		selector := "package:" + d.Module
-		mode.Enable = append(slices.Clone(mode.Enable), selector)
-		mode.Disable = slices.DeleteFunc(slices.Clone(mode.Disable), func(s string) bool { return s == selector })
-		p.Named = append(p.Named, d.Module)
+		m.Dependencies, modules = append(others, d), append(modules, d.Module)
 	}
 	slices.SortFunc(m.Dependencies, func(a, b manifest.Dependency) int { return strings.Compare(a.Module, b.Module) })
-	m.Modes = map[string]manifest.Mode{}
-	maps.Copy(m.Modes, in.Manifest.Modes)
-	m.Modes[in.Mode] = mode
 
+	p.Named = append(p.Named, modules...)
 	p.Locked = false // the saved lock has been checked, and this one is never saved
 	with, err := p.Resolve(ctx, &m, in.Lock, nil)
-	with.Mode = in.Mode
-	return with, err
+	if failure, ok := errors.AsType[*resolve.Error](err); ok && slices.Contains(modules, failure.Chain[0]) {
+		return in, fmt.Errorf("--with: %s: %w", strings.Join(failure.Chain, " → "), failure.Cause) // it is on no line of the manifest
+	} else if err != nil {
+		return in, err
+	}
+	for _, pkg := range resolve.Brings(&m, with.Packages, modules) {
+		mode = turnOn(mode, pkg)
+	}
+	m.Modes = map[string]manifest.Mode{}
+	maps.Copy(m.Modes, in.Manifest.Modes)
+	m.Modes[in.Mode], with.Mode = mode, in.Mode
+	return with, nil
+}
+
+// turnOn enables a package for every harness. Selectors for parts of it stay.
+func turnOn(mode manifest.Mode, pkg *pack.Package) manifest.Mode {
+	others := func(selectors []string) []string {
+		return slices.DeleteFunc(slices.Clone(selectors), func(text string) bool {
+			s, _ := manifest.ParseSelector(text)
+			return s.Kind == manifest.SelectPackage && (s.Module == pkg.Module || s.Module == pkg.Origin)
+		})
+	}
+	mode.Enable, mode.Disable = append(slices.Clone(mode.Enable), "package:"+pkg.Module), others(mode.Disable)
+	mode.Harness = maps.Clone(mode.Harness)
+	for name, settings := range mode.Harness {
+		settings.Disable = others(settings.Disable)
+		mode.Harness[name] = settings
+	}
+	return mode
 }

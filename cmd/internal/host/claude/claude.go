@@ -14,6 +14,8 @@ import (
 // Host returns Claude Code.
 func Host() *native.Host {
 	return &native.Host{
+		Keeps: keeps, Sees: sees,
+
 		Conversations: conversations(),
 
 		Harness:  claude.Harness{},

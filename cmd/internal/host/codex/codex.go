@@ -12,6 +12,8 @@ import (
 // Host returns Codex.
 func Host() *native.Host {
 	return &native.Host{
+		Keeps: keeps, Sees: sees,
+
 		Conversations: conversations(),
 
 		Harness:  codex.Harness{},

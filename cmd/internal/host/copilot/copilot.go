@@ -14,6 +14,8 @@ import (
 // Host returns the GitHub Copilot CLI.
 func Host() *native.Host {
 	return &native.Host{
+		Sees: sees,
+
 		Conversations: conversations(),
 
 		Harness: copilot.Harness{},

@@ -12,6 +12,8 @@ import (
 // Host returns the Cursor CLI.
 func Host() *native.Host {
 	return &native.Host{
+		Keeps: keeps, Sees: sees,
+
 		Conversations: conversations(),
 
 		Harness: cursor.Harness{},

@@ -10,7 +10,7 @@ import (
 
 // Host returns the Grok CLI.
 func Host() *native.Host {
-	return &native.Host{Conversations: conversations(), Harness: grok.Harness{}, Prepare: prepare}
+	return &native.Host{Conversations: conversations(), Harness: grok.Harness{}, Prepare: prepare, Sees: sees}
 }
 
 func prepare(l *native.Launch) error {

@@ -14,6 +14,7 @@ import (
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/local"
 	"agentpack/cmd/internal/plain"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
@@ -28,6 +29,11 @@ type Host struct {
 
 	// Finds returns where the harness looks for items by itself.
 	Finds func(Place) []Location
+	// Keeps returns where a repository keeps things in this harness's own format,
+	// for import.
+	Keeps func() []Source
+	// Sees returns those sources, of any harness, that it would load if started now.
+	Sees func(Place, *stamp.Stamp) []Source
 	// Loads returns the instruction files that it reads by itself, whether or not
 	// they exist.
 	Loads func(Place) []string

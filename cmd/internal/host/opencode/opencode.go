@@ -25,6 +25,8 @@ import (
 // Host returns OpenCode.
 func Host() *native.Host {
 	return &native.Host{
+		Keeps: keeps, Sees: sees,
+
 		Conversations: conversations(),
 
 		Harness: opencode.Harness{},

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/importer"
+	"agentpack/cmd/internal/plain"
+	"agentpack/lock"
+	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
+
+	"github.com/spf13/pflag"
+)
+
+func importCommand() command {
+	return command{
+		name: "import", summary: "make a package of what this repository keeps for single harnesses",
+		about: "It reads .claude, .cursor, .opencode, opencode.json, .codex and .mcp.json, and writes the package\n" +
+			"`imported` beside the manifest, and servers into the manifest. The originals are left alone, and a\n" +
+			"harness that finds one is not given its copy. Secrets become ${VAR}. Nothing is approved to run.",
+		example: "agentpack import --dry-run\nagentpack import",
+		setup: func(flags *pflag.FlagSet) runFunc {
+			dry := flags.BoolP("dry-run", "n", false, "say what would be imported, and write nothing")
+			return func(a *app, _ []string) error { return a.importRepository(*dry) }
+		},
+	}
+}
+
+func (a *app) importRepository(dry bool) error {
+	p, err := a.anyProject()
+	if err != nil {
+		return err
+	}
+	// The user's own manifest serves every project, and so must not get one's items.
+	config, _ := filepath.EvalSymlinks(home.Config())
+	personal := p.HasManifest && p.Dir == config && !p.Within(config)
+	if personal {
+		p.Dir, p.HasManifest = p.Root, false
+	}
+	fresh := !p.HasManifest
+	var plan *importer.Plan
+	run := func() error {
+		// Another import may have made the manifest while this one waited.
+		_, err := os.Lstat(p.File(manifest.FileName))
+		p.HasManifest = err == nil
+		if _, err := os.Lstat(p.File(lock.FileName)); err == nil && !p.HasManifest {
+			return fmt.Errorf("%s has no manifest beside it: run `agentpack init` there first", p.Shown(p.File(lock.FileName)))
+		}
+		if err := p.Read(); err != nil {
+			return err
+		}
+		if plan, err = importer.Make(p); err != nil {
+			return err
+		}
+		if len(plan.Left) > 0 && p.Strict {
+			return fmt.Errorf("--strict: %s would not be imported: %s", plan.Left[0].Path, plan.Left[0].Why)
+		}
+		if dry || !plan.Changes() {
+			return nil
+		}
+		p.HasManifest = true
+		return plan.Write(func(data []byte) error {
+			_, err := a.relock(p, data, p.Lock, nil)
+			return err
+		})
+	}
+	p.HasManifest = true
+	if err := p.Change(run); err != nil {
+		return err
+	}
+	a.printImport(plan)
+
+	switch {
+	case len(plan.Items) == 0:
+		a.note("found nothing to import in %s; run this inside the repository", p.Cwd)
+	case !plan.Changes():
+		a.note("nothing new to import")
+	case dry:
+		a.note("wrote nothing; without --dry-run this goes into %s and %s", p.Shown(plan.Dir), p.Shown(p.File(manifest.FileName)))
+	default:
+		a.note("wrote %s and %s; the originals are as they were", p.Shown(plan.Dir), p.Shown(p.File(manifest.FileName)))
+		if fresh && personal {
+			a.note("in this repository that manifest takes the place of %s", filepath.Join(config, manifest.FileName))
+		}
+		if slices.ContainsFunc(plan.Items, func(it importer.Item) bool { return it.Kind == pack.HookDef || it.Kind == pack.MCP }) {
+			a.note("none of its hooks or servers runs until you approve it, at the next launch or with `agentpack trust`")
+		}
+	}
+	return nil
+}
+
+func (a *app) printImport(plan *importer.Plan) {
+	var table strings.Builder
+	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	for _, it := range plan.Items {
+		if it.State == importer.Unchanged {
+			continue
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\tfrom %s\n", it.State, it.Kind, plain.Line(it.Name), plain.Line(strings.Join(it.From, ", ")))
+		for _, note := range it.Notes {
+			fmt.Fprintf(w, "\t\t\t%s\n", plain.Line(note))
+		}
+	}
+	w.Flush()
+	section := func(title string) { fmt.Fprintln(&table, strings.Repeat("\n", min(table.Len(), 1))+title) }
+	if len(plan.Left) > 0 {
+		section("Not imported:")
+	}
+	for _, left := range plan.Left {
+		fmt.Fprintf(&table, "  %s\n", plain.Line(left.Path+": "+left.Why))
+	}
+	if len(plan.Variables) > 0 {
+		section("Set these variables, which stand for secrets:")
+	}
+	for _, v := range plan.Variables {
+		fmt.Fprintf(w, "  %s\tthe value is in %s\n", v.Name, plain.Line(v.Where))
+	}
+	w.Flush()
+	fmt.Fprint(a.stdout, table.String())
+}

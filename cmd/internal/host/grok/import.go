@@ -1,0 +1,38 @@
+package grok
+
+import (
+	"slices"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/stamp"
+	"agentpack/lock/pack"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// sees follows Grok 1.0.41, which loads Claude Code's and Cursor's files in a
+// folder that the user trusts, and none elsewhere. It shows the model no
+// subagent, and passes over hooks in Cursor's flat form.
+func sees(p native.Place, watch *stamp.Stamp) []native.Source {
+	var store struct {
+		Folders map[string]struct{ Trusted bool }
+	}
+	data, _ := watch.ReadFile(p.Dir("GROK_HOME", ".grok") + "/trusted_folders.toml")
+	_ = toml.Unmarshal(data, &store) // what Grok cannot read trusts nothing
+	if !store.Folders[p.Cwd].Trusted && !store.Folders[p.Root].Trusted && !store.Folders[p.MainCheckout()].Trusted {
+		return nil
+	}
+	sources := []native.Source{native.ServerFile(".mcp.json")}
+	for _, dir := range []string{".claude", ".cursor"} {
+		sources = append(sources,
+			native.Source{Path: dir + "/skills", Kind: pack.Skill},
+			native.Source{Path: dir + "/commands", Kind: pack.Command, Ext: ".md", Flat: true},
+			native.Source{Path: dir + "/rules", Kind: pack.Rule, Ext: ".md", Flat: true},
+		)
+	}
+	return slices.Concat(
+		native.In(p.Chain("."), sources...),
+		native.In([]string{p.Root}, native.ClaudeSettings()),
+		native.In([]string{p.Cwd}, native.ServerFile(".cursor/mcp.json")),
+	)
+}
