@@ -46,6 +46,11 @@ func (r *run) children(parent ast.Node) {
 			if ticks != "`" {
 				code = " " + code + " "
 			}
+			// mandoc 1.14 splits a span that it first tried at the end of the line before,
+			// if it is longer than a whole one.
+			if len(code) > 50 && strings.Contains(code, " ") && r.line.Len() > 4 {
+				r.end()
+			}
 			r.line.WriteString(escape(ticks+code+ticks, unbroken))
 		case *ast.Emphasis:
 			r.between(n, string(r.source[n.Pos()]))
