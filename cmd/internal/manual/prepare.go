@@ -3,7 +3,6 @@ package manual
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,10 +50,14 @@ func Prepare(l *native.Launch, parts []harness.Part) ([]harness.Part, error) {
 	return parts, nil
 }
 
-// command returns how the agent's shell runs this program.
+// command returns how the agent's shell runs this program. Codex 0.177 uses a
+// login shell, and Debian's profile gives that the system's PATH alone.
 func command() string {
 	self, err := os.Executable()
-	if _, missing := exec.LookPath("agentpack"); missing == nil || err != nil {
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self) // on macOS it may be the link named agent
+	}
+	if err != nil || self == "/usr/bin/agentpack" || self == "/usr/local/bin/agentpack" {
 		return "agentpack"
 	}
 	return string(launcher.Text(self))
