@@ -80,7 +80,7 @@ func (s *selection) pages() (pages []*page) {
 		for _, doc := range pkg.Pages {
 			if s.pageOn(pkg, doc.Path) {
 				p := &page{doc: doc.Doc, owner: harness.Owner(&pack.Item{Package: pkg}), listed: true}
-				p.Page = man.Page{Name: man.Name(doc.Name), Section: pack.Slug(doc.Section), Description: doc.Description, Package: pkg.Module}
+				p.Page = man.Page{Name: man.Name(doc.Name), Section: pack.Slug(doc.Section), Description: describe(doc), Package: pkg.Module}
 				pages = append(pages, p)
 			}
 		}
@@ -90,6 +90,20 @@ func (s *selection) pages() (pages []*page) {
 		settlePages(pages[:skills], catalogue.Few(man.Entries(onlyPages(pages, isListed))))
 	}
 	return pages
+}
+
+// describe also reads a page written for lowdown or go-md2man, which starts
+// with the heading NAME and the line "name - description".
+func describe(doc pack.Page) string {
+	if !strings.EqualFold(doc.Description, "NAME") {
+		return cmp.Or(doc.Description, doc.Name)
+	}
+	body, _ := doc.Doc.Body() // writing the page reports it
+	_, body, _ = strings.Cut(body, doc.Description)
+	paragraph, _, _ := strings.Cut(strings.TrimLeft(body, "#=- \t\n"), "\n\n")
+	words := strings.Fields(paragraph)
+	dash := slices.IndexFunc(words, func(word string) bool { return strings.Trim(word, `\-–—`) == "" })
+	return cmp.Or(strings.Join(words[dash+1:], " "), doc.Name)
 }
 
 // namePages qualifies all the pages that want one name. Only documents may share

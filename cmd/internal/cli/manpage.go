@@ -8,6 +8,7 @@ import (
 	"agentpack/cmd/internal/manual"
 	"agentpack/cmd/internal/preamble"
 	"agentpack/cmd/internal/search"
+	"agentpack/cmd/internal/title"
 	"agentpack/render/man"
 
 	"github.com/spf13/pflag"
@@ -24,6 +25,8 @@ func environment() [][2]string {
 		{"AGENT_<HARNESS>_BIN", "A harness's program, in place of the one on PATH."},
 		{"AGENT_PREAMBLE_PATH", "The directories whose AGENTS.md and AGENTS.md.d/*.md join the preamble, with colons between them. " +
 			"`.` and $gitroot are allowed. The default is " + preamble.DefaultPath + "."},
+		{title.EnvTitle, "What a conversation's title is given to in tmux: window, which is the default, session for both, or off."},
+		{title.EnvCommand, "A shell command that reads the first message and prints the title."},
 		{manual.EnvSections, "The sections of MANPATH that join the manual, with colons between them. The default is all whose name is a word."},
 		{search.EnvURL + ", " + search.EnvModel + ", " + search.EnvKey,
 			"An OpenAI-compatible embeddings endpoint for `agentpack search`, its model and its key. A manifest cannot set them."},
