@@ -35,21 +35,31 @@ type Manual struct {
 // uses the manual.
 func Open(dir string) (*Manual, error) {
 	m := &Manual{Dir: dir}
-	if _, err := os.Stat(filepath.Join(dir, man.RoffDir)); err == nil {
+	var launch layout.Launch
+	if err := m.read(layout.LaunchFile, &launch); err != nil {
+		return nil, err
+	}
+	if launch.Manual {
 		m.joined = findJoined()
 	}
 	return m, m.load()
 }
 
 func (m *Manual) load() error {
-	data, err := os.ReadFile(filepath.Join(m.Dir, man.PagesFile))
+	err := m.read(man.PagesFile, &m.Pages)
+	m.Pages = append(m.Pages, m.joined.pages()...)
+	return err
+}
+
+// read decodes a file of the rendered directory, if it has it.
+func (m *Manual) read(file string, into any) error {
+	data, err := os.ReadFile(filepath.Join(m.Dir, file))
 	if err == nil {
-		err = json.Unmarshal(data, &m.Pages)
+		err = json.Unmarshal(data, into)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is damaged (%w): run `agentpack verify --repair`", m.Dir, err)
 	}
-	m.Pages = append(m.Pages, m.joined.pages()...)
 	return nil
 }
 
@@ -103,7 +113,7 @@ func (m *Manual) Text(p man.Page) (string, error) {
 	if p.Dir != "" {
 		head += man.FilesNote + " " + filepath.Join(m.Dir, p.Dir) + "\n\n"
 	}
-	return head + strings.ReplaceAll(strings.Trim(body, "\n"), layout.DirVar, m.Dir) + "\n", err
+	return head + strings.ReplaceAll(strings.TrimLeft(strings.TrimRight(body, " \t\n"), "\n"), layout.DirVar, m.Dir) + "\n", err
 }
 
 // RoffFile returns a file that man can show the page from.
