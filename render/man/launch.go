@@ -40,7 +40,7 @@ func Sections(pages []Page) string {
 func Export(l *launcher.Spec, pages []Page) {
 	add := func(link string, sections launcher.Word) {
 		// The colon at the end stands for the system's own path.
-		l.ExportIf(launcher.Prepared(link), "MANPATH", launcher.State(link)+`":${MANPATH:+${MANPATH%:}:}"`)
+		l.ExportIf(launcher.Prepared(link), "MANPATH", launcher.State(link+":")+`${MANPATH:+"${MANPATH%:}":}`)
 		l.ExportIf(launcher.Prepared(link), "MANSECT", sections+`":${MANSECT:-`+systemSections+`}"`)
 	}
 	add(JoinedLink, launcher.Line(launcher.State(JoinedLink+"/"+SectionsFile)))

@@ -21,22 +21,26 @@ const (
 	None
 )
 
-// Intro starts the manual's part of a preamble. tool is the command that runs agentpack.
+// Intro starts the manual's part of a preamble. tool is agentpack's path, or "".
 func Intro(system System, tool string) string {
-	read, find := tool+" man NAME", "`apropos WORD` searches names and descriptions, `apropos -s SECTION .` lists a section"
+	read, find := "agentpack man NAME", "`apropos WORD` searches names and descriptions, `apropos -s SECTION .` lists a section"
 	switch system {
 	case ManDB:
 		read, find = "man NAME", find+" (-l shows whole lines)"
 	case None:
-		find = "`" + tool + " man -s SECTION` lists a section"
+		find = "`agentpack man -s SECTION` lists a section"
+	}
+	// The name comes first, as Copilot 1.0 asks before it runs a program by its path.
+	if tool != "" {
+		tool = " If the shell lacks agentpack, it is `" + tool + "`."
 	}
 	return "# The manual\n\nYour skills and reference documents are man pages, read in the shell. When a task fits a page, " +
 		"or the user names one, run `" + read + "` before you start, read it whole and follow it. " +
-		find + ", and `" + tool + " search WORDS` ranks the pages by their whole text.\n\n"
+		find + ", and `agentpack search WORDS` ranks the pages by their whole text." + tool + "\n\n"
 }
 
 // UsualIntro is the Intro of a rendered directory, which knows no machine.
-func UsualIntro() string { return Intro(ManDB, "agentpack") }
+func UsualIntro() string { return Intro(ManDB, "") }
 
 const contents = "manual-toc"
 

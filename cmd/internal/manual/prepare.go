@@ -50,15 +50,15 @@ func Prepare(l *native.Launch, parts []harness.Part) ([]harness.Part, error) {
 	return parts, nil
 }
 
-// command returns how the agent's shell runs this program. Codex 0.177 uses a
-// login shell, and Debian's profile gives that the system's PATH alone.
+// command returns this program's path, for a shell that does not find it: Codex
+// 0.177 uses a login shell, to which Debian's profile gives the system's PATH alone.
 func command() string {
 	self, err := os.Executable()
 	if err == nil {
 		self, err = filepath.EvalSymlinks(self) // on macOS it may be the link named agent
 	}
-	if err != nil || self == "/usr/bin/agentpack" || self == "/usr/local/bin/agentpack" {
-		return "agentpack"
+	if err != nil {
+		return ""
 	}
 	return string(launcher.Text(self))
 }
