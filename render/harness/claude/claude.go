@@ -58,8 +58,7 @@ func (Harness) Render(b *harness.Build) {
 		b.WriteJSON(p.Dir+"/.claude-plugin/plugin.json", manifest)
 		l.Args("--plugin-dir=" + launcher.Dir(p.Dir))
 	}
-	// Without this, reading a skill's side files asks for permission. "//" starts an absolute path.
-	l.Args(launcher.Text("--allowedTools=Read(/") + launcher.Dir("") + launcher.Text("/**)"))
+	allowReading(l)
 	servers(b)
 	l.ArgsIf(launcher.Prepared(UserPlugin), "--plugin-dir="+launcher.State(UserPlugin))
 	l.ArgsIf(launcher.Prepared(SettingsFile), "--settings="+launcher.State(SettingsFile))
@@ -70,4 +69,17 @@ func (Harness) Render(b *harness.Build) {
 	l.ArgsIf(launcher.Set(launcher.Model), "--model="+launcher.Model)
 	l.ArgsIf(launcher.Set(launcher.Effort), "--effort="+launcher.Effort)
 	l.ArgsIf(launcher.Yolo, "--dangerously-skip-permissions")
+}
+
+// allowReading spares a question for each side file of a skill. Claude Code
+// 2.1.358 ends a rule at ")" and takes what follows for further tools, and it
+// reads the path as a pattern, so such characters become "?".
+func allowReading(l *launcher.Spec) {
+	dir := launcher.Dir("")
+	rule := func(pattern launcher.Word) launcher.Word {
+		return launcher.Text("--allowedTools=Read(/") + pattern + launcher.Text("/**)") // "//" starts an absolute path
+	}
+	odd := launcher.Cond("case " + dir + ` in *[][\(\)*\\]*) ;; *) false ;; esac`)
+	l.ArgsIf(odd.Not(), rule(dir))
+	l.ArgsIf(odd, rule(`"$(printf %s `+dir+` | tr '][()*\\' '??????')"`))
 }
