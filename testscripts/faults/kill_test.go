@@ -13,7 +13,7 @@ import (
 	"agentpack/testscripts/rig"
 )
 
-var kills = flag.Int("kills", 200, "how often to kill add, update and sync, shared among them and both users")
+var kills = flag.Int("kills", 200, "how often each user kills add, update and sync, taken together")
 
 // killRepeatedly kills n runs of a command, each at a seeded fraction of its running time.
 func (m *machine) killRepeatedly(n int, args []string, before, after func()) {
@@ -45,7 +45,7 @@ func TestKilledAtRandom(t *testing.T) {
 		asEachUser(t, command, func(m *machine) {
 			// Without HTTP, less of a run is spent waiting for git.
 			m.write("gitconfig", fmt.Sprintf("[url %q]\n\tinsteadOf = https://\n", "file://"+m.path("repos")+"/"))
-			s, share := newStory(m, command), (*kills+5)/6
+			s, share := newStory(m, command), (*kills+2)/3
 			for forget, n := range map[string]int{dataDir: share / 2, dataDir + "/store": share - share/2} {
 				m.killRepeatedly(n, s.args, func() { s.rewind(forget, stateDir) }, func() {
 					s.whole()
