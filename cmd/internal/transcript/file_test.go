@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentpack/cmd/internal/stamp"
+	_ "agentpack/testscripts/seeded"
 
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"

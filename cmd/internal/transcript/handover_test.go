@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	_ "agentpack/testscripts/seeded"
+
 	"pgregory.net/rapid"
 )
 
