@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -33,12 +32,11 @@ func (b *Build) Shim(it *Item, event string) {
 	if h.Skill != nil {
 		b.ownedBySkill(it, &h)
 	}
-	for _, key := range slices.Sorted(maps.Keys(h.Extra)) {
-		if key == "asyncRewake" {
-			it.Note("what it finds waits for the next prompt or tool call, and does not wake the agent")
-		} else if key == "model" {
-			it.Note("without its model")
-		}
+	if hook.Extra[bool](it.Hook, "asyncRewake") {
+		it.Note("what it finds waits for the next prompt or tool call, and does not wake the agent")
+	}
+	if h.Extra["model"] != nil {
+		it.Note("without its model")
 	}
 	b.Hooks = append(b.Hooks, h)
 	b.Handle(event)

@@ -147,7 +147,7 @@ func (c *call) runAll(jobs []*job) error {
 	}
 	// Handlers have process groups of their own, which a signal to ours would miss.
 	// The process ends soon, so nothing is spent on undoing this.
-	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP) //nolint:govet // see above
+	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	var running errgroup.Group
 	running.SetLimit(32)
 	for _, j := range jobs {

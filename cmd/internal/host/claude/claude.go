@@ -18,10 +18,13 @@ func Host() *native.Host {
 
 		Conversations: conversations(),
 
-		Harness:  claude.Harness{},
-		Finds:    finds,
-		Loads:    loads,
-		Prepare:  func(l *native.Launch) error { return errors.Join(joinPreamble(l), hideSkills(l), prepareHooks(l)) },
+		Harness: claude.Harness{},
+		Finds:   finds,
+		Loads:   loads,
+		Prepare: func(l *native.Launch) error {
+			prepareHooks(l)
+			return errors.Join(joinPreamble(l), hideSkills(l))
+		},
 		Headless: headless,
 	}
 }

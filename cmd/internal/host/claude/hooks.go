@@ -7,11 +7,10 @@ import (
 )
 
 // prepareHooks registers the events that only the user's own hooks need.
-func prepareHooks(l *native.Launch) error {
+func prepareHooks(l *native.Launch) {
 	if len(l.NewEvents) > 0 {
 		l.Files.Put(claude.UserPlugin+"/"+claude.HooksFile, harness.JSONFile(claude.Dispatcher(l.NewEvents)))
 	}
-	return nil
 }
 
 func headless(prompt string, tools bool) []string {
