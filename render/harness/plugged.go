@@ -165,3 +165,24 @@ func HookGroups(events []Dispatch, command func(Dispatch) string) map[string]any
 	}
 	return groups
 }
+
+// WithFailures is HookGroups for a harness that reports a failed shell command as
+// PostToolUse and other failures as such. Both kinds of hook are routed to
+// PostToolUse, whose command then gets both events.
+func WithFailures(events []Dispatch, command func(Dispatch) string) map[string]any {
+	groups := HookGroups(events, command)
+	if after, ok := groups[pack.PostToolUse]; ok {
+		groups[pack.PostToolUseFailure] = after
+	}
+	return groups
+}
+
+// Passed returns the "env" of a server's entry that hands it these variables,
+// with each name between open and end.
+func Passed(names []string, open, end string) map[string]string {
+	env := make(map[string]string, len(names))
+	for _, name := range names {
+		env[name] = open + name + end
+	}
+	return env
+}

@@ -112,6 +112,11 @@ func Fields(doc *pack.Doc, without ...string) []pack.Field {
 	return slices.DeleteFunc(slices.Clone(doc.Fields), func(f pack.Field) bool { return slices.Contains(without, f.Key) })
 }
 
+// AboutSkills tells a model what to do with a list of skills.
+const AboutSkills = "A skill is a set of instructions for one kind of task. When a task fits a skill's " +
+	"description, or the user names the skill, read its SKILL.md whole before you start, and follow it. " +
+	"Paths in a skill are relative to its directory.\n\n"
+
 // Catalogue lists the skills added so far in the preamble, for a harness that
 // cannot be shown a directory of skills. Many skills are listed in files, and
 // the preamble names only their sections.
@@ -128,9 +133,7 @@ func (b *Build) Catalogue() {
 		return
 	}
 	b.Locate = true
-	const intro = "# More skills\n\nA skill is a set of instructions for one kind of task. When a task fits a skill's " +
-		"description, or the user names the skill, read its SKILL.md whole before you start, and follow it. " +
-		"Paths in a skill are relative to its directory.\n\n"
+	const intro = "# More skills\n\n" + AboutSkills
 	if catalogue.Few(entries) {
 		b.Say("skill catalogue", intro+"These are under "+layout.DirVar+":\n"+catalogue.Full(entries))
 		return

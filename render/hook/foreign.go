@@ -1,6 +1,10 @@
 package hook
 
-import "strings"
+import (
+	"strings"
+
+	"agentpack/lock/pack"
+)
 
 // Take removes a text field from a payload and returns it.
 func Take(fields map[string]any, key string) string {
@@ -59,4 +63,15 @@ func (o Outcome) Feedback() string {
 		return o.Context
 	}
 	return strings.TrimSpace(o.Reason + "\n\n" + o.Context)
+}
+
+// Ran puts a shell command's result into Claude Code's terms, in which a status
+// other than 0 is a PostToolUseFailure.
+func (e *Event) Ran(status, output string) {
+	if status == "0" {
+		e.Fields["tool_response"] = map[string]any{"stdout": output, "stderr": "", "interrupted": false}
+		return
+	}
+	e.Name, e.Fields["error"] = pack.PostToolUseFailure, "Exit code "+status+"\n"+output
+	delete(e.Fields, "tool_response")
 }

@@ -85,6 +85,10 @@ func (s Step) translate(req *request) (r reply, then []Step, err error) {
 			"subagent_type agent_type agent": req.qualified(a[0]), "prompt message task": a[1],
 			"fork_turns": "none", "run_in_background background": false,
 		})
+		// Grok 1.0 has no argument for the agent's name.
+		if input, _ := r.input.(object); r.name == "spawn_subagent" {
+			input["description"] = a[0]
+		}
 		// Codex 0.177 returns from spawn_agent at once.
 		if _, waits := req.tool("wait_agent"); ok && waits {
 			then = []Step{{Kind: "raw", Args: []string{"wait_agent", `{"timeout_ms":120000}`}, Sub: s.Sub}}

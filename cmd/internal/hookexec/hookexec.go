@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -115,7 +116,7 @@ func (c *call) locate() {
 		}
 	}
 	c.event.Cwd = cmp.Or(c.event.Cwd, c.here)
-	c.project = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.here)
+	c.project = filepath.Clean(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.here)) // Grok's ends in a slash
 }
 
 // decide runs the event's handlers side by side, and merges their answers in order.

@@ -24,7 +24,7 @@ func (Harness) Info() harness.Info {
 	return harness.Info{
 		Name: "agy", Title: "Antigravity", Program: "agy", Install: "see https://antigravity.google",
 		Efforts:   map[string]string{"off": "low", "minimal": "low", "xhigh": "high", "max": "high"},
-		UserHooks: ".agy/hooks.json",
+		UserHooks: ".agy/hooks.json", Route: route,
 	}
 }
 

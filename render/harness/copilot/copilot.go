@@ -3,22 +3,45 @@
 package copilot
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
+	"agentpack/render/catalogue"
 	"agentpack/render/harness"
+	"agentpack/render/hook"
 	"agentpack/render/launcher"
 )
 
 // Harness is the GitHub Copilot CLI.
 type Harness struct{}
 
-// UserPlugin, in a prepared directory, hands further events to hook-exec.
-const UserPlugin = "user-hooks"
+// Files that prepare may make.
+const (
+	UserPlugin = "user-hooks" // hands further events to hook-exec
+	// HideFile says that the preamble lists the skills, in place of Copilot's tool for them.
+	HideFile = "hide-skills"
+	// DetourFile holds a path to the preamble's directory that has no comma in it.
+	DetourFile = "instructions-path"
+)
 
-// EnvInstructions lists directories of instructions, with commas between them.
-const EnvInstructions = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
+// envInstructions lists directories of instructions, with commas between them.
+const envInstructions = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
+
+// KeptPrefix is put before each of Provider's names to carry it to hook-exec.
+const KeptPrefix = "AGENTPACK_KEPT_"
+
+// Provider returns the variables that say which model server Copilot talks to.
+// It keeps them from hooks, and a judge without them would ask GitHub instead.
+// Its keys and tokens are not among them: those stay kept from hooks.
+func Provider() []string {
+	return []string{
+		"COPILOT_OFFLINE", "COPILOT_PROVIDER_BASE_URL", "COPILOT_PROVIDER_TYPE", "COPILOT_PROVIDER_WIRE_API",
+		"COPILOT_PROVIDER_MODEL_ID", "COPILOT_PROVIDER_WIRE_MODEL",
+	}
+}
 
 // ManifestFile names a plugin.
 const ManifestFile = ".claude-plugin/plugin.json"
@@ -29,18 +52,17 @@ func (Harness) Info() harness.Info {
 		Name: "copilot", Title: "Copilot", Program: "copilot", Tested: "1.0.102",
 		Install:   "run `npm install -g @github/copilot`",
 		Efforts:   map[string]string{"off": "none"},
-		UserHooks: ".copilot/hooks.json",
+		UserHooks: ".copilot/hooks.json", Route: route, HidesRepoSkills: true,
 	}
 }
 
 // Render implements harness.Harness.
 func (Harness) Render(b *harness.Build) {
 	for it := range b.Each(pack.Skill) {
-		b.AddSkill(it, harness.SkillDir(it, it.Name))
-		it.Deliver(harness.Native)
+		skill(b, it)
 	}
 	for it := range b.Each(pack.Command) {
-		it.Deliver(harness.Converted, "as the skill "+b.AddAsSkill(it).Name)
+		command(b, it)
 	}
 	for it := range b.Each(pack.Agent) {
 		agent(b, it)
@@ -58,9 +80,19 @@ func (Harness) Render(b *harness.Build) {
 	}
 	servers(b)
 	l.ArgsIf(launcher.Prepared(UserPlugin), "--plugin-dir="+launcher.State(UserPlugin))
-	b.OnePreamble(func(cond launcher.Cond, dir launcher.Word) {
-		l.ExportIf(cond, EnvInstructions, `"${`+EnvInstructions+`:+$`+EnvInstructions+`,}"`+dir)
-	})
+	// A plugin's own files need no permission, but its intact package's do.
+	l.Args("--add-dir=" + launcher.Dir(""))
+	l.ArgsIf(launcher.Prepared(HideFile), "--excluded-tools=skill", "--add-dir="+launcher.State(""))
+	instructions := func(cond launcher.Cond, dir launcher.Word) {
+		l.ExportIf(cond, envInstructions, `"${`+envInstructions+`:+$`+envInstructions+`,}"`+dir)
+	}
+	detour := launcher.Prepared(DetourFile)
+	l.PrepareIf(`case $ap_dir in *,*) : ;; *) false ;; esac`)
+	instructions(detour, launcher.Line(launcher.State(DetourFile)))
+	b.OnePreamble(func(cond launcher.Cond, dir launcher.Word) { instructions(cond.And(detour.Not()), dir) })
+	for _, name := range Provider() {
+		l.ExportIf(launcher.Set(launcher.Env(name)), KeptPrefix+name, launcher.Env(name))
+	}
 	l.ArgsIf(launcher.Set(launcher.Model), "--model="+launcher.Model)
 	l.ArgsIf(launcher.Set(launcher.Effort), "--reasoning-effort="+launcher.Effort)
 	l.ArgsIf(launcher.Yolo, "--allow-all")
@@ -71,9 +103,47 @@ func Preamble(text string) *store.Node {
 	return store.NewDir(map[string]*store.Node{"preamble.instructions.md": store.Bytes(store.File, pack.Markdown(nil, text))})
 }
 
+// skill mends the fields whose type Copilot checks: it loads no skill whose
+// "argument-hint: [file]" YAML reads as a list.
+func skill(b *harness.Build, it *harness.Item) {
+	doc := *it.Doc
+	doc.Fields = slices.Clone(doc.Fields)
+	for i, field := range doc.Fields {
+		_, isText := field.Value.(string)
+		_, isSwitch := field.Value.(bool)
+		switch {
+		case field.Key == "argument-hint" && !isText:
+			doc.Fields[i].Value, doc.Clean = doc.Hint, false
+		case field.Key == "disable-model-invocation" && !isSwitch:
+			doc.Fields[i].Value, doc.Clean = doc.Manual, false
+		case field.Key == "user-invocable" && !isSwitch:
+			doc.Fields[i].Value, doc.Clean = field.Value != "false", false
+		}
+	}
+	source := it.Item
+	mended := *source
+	mended.Doc, it.Item = &doc, &mended
+	b.AddSkill(it, harness.SkillDir(it, it.Name))
+	it.Item = source
+	it.Deliver(harness.Native)
+}
+
+func command(b *harness.Build, it *harness.Item) {
+	name := b.SkillName(it) // the model sees commands among the skills
+	fields := []pack.Field{{Key: "description", Value: catalogue.Shorten(it.Description, 1024)}}
+	if it.Doc.Hint != "" {
+		fields = append(fields, pack.Field{Key: "argument-hint", Value: it.Doc.Hint})
+	}
+	if it.Doc.Manual {
+		fields = append(fields, pack.Field{Key: "disable-model-invocation", Value: true})
+	}
+	it.Deliver(harness.Native, "as /"+it.Plugin.Name+":"+name)
+	b.Write(it.Plugin.Dir+"/commands/"+name+".md", pack.Markdown(fields, b.CommandBody(it)))
+}
+
 // agent leaves out the model, which Copilot sends to the provider as it is written.
 func agent(b *harness.Build, it *harness.Item) {
-	grant := harness.GrantOf(it.Doc, tools())
+	grant := harness.GrantOf(it.Doc, grantable())
 	fields := harness.AgentHeader(it, grant.Lost)
 	for _, tool := range grant.MCP {
 		server, name, one := strings.Cut(tool, "__")
@@ -89,10 +159,23 @@ func agent(b *harness.Build, it *harness.Item) {
 	it.Deliver(harness.Converted)
 }
 
+// grantable holds the names of an agent's tools. "edit" also creates files.
+func grantable() hook.Tools {
+	return hook.Tools{
+		{Native: "bash", Claude: "Bash"}, {Native: "view", Claude: "Read"}, {Native: "edit", Claude: "Edit"}, {Native: "edit", Claude: "Write"},
+		{Native: "grep", Claude: "Grep"}, {Native: "glob", Claude: "Glob"}, {Native: "web_fetch", Claude: "WebFetch"},
+		{Native: "web_search", Claude: "WebSearch"}, {Native: "task", Claude: "Agent"}, {Native: "skill", Claude: "Skill"}, {Native: "lsp", Claude: "LSP"},
+	}
+}
+
 // servers uses a flag, since a plugin's servers start in the plugin's directory.
 func servers(b *harness.Build) {
 	for it := range b.Each(pack.MCP) {
-		entry, _ := b.ServerEntry(it, "url", true)
+		entry, needs := b.ServerEntry(it, "url", true)
+		if len(needs) > 0 {
+			// A server inherits the environment without tokens such as GITHUB_TOKEN.
+			entry["env"] = harness.Passed(needs, "${", ":-}")
+		}
 		if entry["url"] != nil {
 			entry["type"] = it.Server.Type
 		}
@@ -107,8 +190,16 @@ func languageServers(b *harness.Build) {
 	for it := range b.Each(pack.LSP) {
 		entry := b.Stdio(it).Entry()
 		entry["fileExtensions"] = it.LSP.Languages
+		if options := it.LSP.Extra["initializationOptions"]; options != nil {
+			entry["initializationOptions"] = options
+		}
 		entries[it.Name] = entry
 		it.Deliver(harness.Native)
+		for _, key := range slices.Sorted(maps.Keys(it.LSP.Extra)) {
+			if entry[key] == nil {
+				it.Note("without its " + key)
+			}
+		}
 	}
 	if len(entries) > 0 {
 		b.WriteJSON(b.Loose().Dir+"/.lsp.json", map[string]any{"lspServers": entries})

@@ -25,7 +25,7 @@ func (Harness) Info() harness.Info {
 	// Its program is also installed as "agent", but so are Grok's and ours.
 	return harness.Info{
 		Name: "cursor", Title: "Cursor", Aliases: []string{"agent", "cursor-agent"}, Program: "cursor-agent",
-		Install: "see https://cursor.com/cli",
+		Install: "see https://cursor.com/cli", Route: route,
 	}
 }
 
@@ -128,11 +128,7 @@ func servers(b *harness.Build) {
 		}
 		if len(needs) > 0 {
 			// A plain ${VAR} is a dashboard setting, not the environment.
-			env := map[string]string{}
-			for _, name := range needs {
-				env[name] = "${env:" + name + "}"
-			}
-			entry["env"] = env
+			entry["env"] = harness.Passed(needs, "${env:", "}")
 		}
 		entries[it.Name] = entry
 	}

@@ -85,7 +85,8 @@ func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
 	native := hook.Take(f, "hook_event_name")
 	if tool := hook.Take(f, "tool_name"); tool != "" {
 		e.Native = hook.Call{Tool: tool, Input: hook.Arguments(f["tool_input"])}
-		e.Calls = calls(e.Native)
+		e.Calls = []hook.Call{tools().ToClaude(e.Native)}
+		e.Also = asEdit(e.Calls[0])
 		if name, prefixed := strings.CutPrefix(tool, "MCP:"); prefixed || strings.Contains(native, "MCP") {
 			server := strings.TrimPrefix(hook.Take(f, "mcp_server_name"), "plugin-"+harness.LoosePlugin+"-")
 			e.Native.Tool = "MCP:" + name
@@ -106,15 +107,13 @@ func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
 	return e, nil
 }
 
-// calls shows a Write as an Edit too: Cursor reports every change of a file as a
+// asEdit returns a Write as an Edit. Cursor reports every change of a file as a
 // Write of its whole new text, and a guard on either must see it.
-func calls(native hook.Call) []hook.Call {
-	call := tools().ToClaude(native)
+func asEdit(call hook.Call) []hook.Call {
 	if call.Tool != "Write" {
-		return []hook.Call{call}
+		return nil
 	}
-	edit := map[string]any{"file_path": call.Input["file_path"], "old_string": "", "new_string": call.Input["content"]}
-	return []hook.Call{call, {Tool: "Edit", Input: edit}}
+	return []hook.Call{{Tool: "Edit", Input: map[string]any{"file_path": call.Input["file_path"], "old_string": "", "new_string": call.Input["content"]}}}
 }
 
 // Encode implements hook.Protocol. Cursor does not enforce "ask" on preToolUse.

@@ -2,13 +2,17 @@
 package copilot
 
 import (
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
-	"agentpack/render/harness"
 	"agentpack/render/harness/copilot"
+	"agentpack/render/hook"
 )
 
 // Host returns the GitHub Copilot CLI.
@@ -18,19 +22,25 @@ func Host() *native.Host {
 
 		Conversations: conversations(),
 
-		Harness: copilot.Harness{},
-		Finds:   finds,
-		Loads:   loads,
-		Prepare: prepare,
+		Harness:  copilot.Harness{},
+		Finds:    finds,
+		Loads:    loads,
+		Prepare:  prepare,
+		Headless: headless,
+		Complete: complete,
 	}
 }
 
 func configDir(p native.Place) string { return p.Dir("COPILOT_HOME", ".copilot") }
 
+// finds has no servers: one of ours takes the place of any with its name.
 func finds(p native.Place) []native.Location {
 	return slices.Concat(
 		p.InRepo(pack.Skill, ".github/skills", ".agents/skills", ".claude/skills"),
-		p.InHome(pack.Skill, filepath.Join(configDir(p), "skills"), ".agents/skills"),
+		p.InHome(pack.Skill, configDir(p)+"/skills", ".agents/skills"),
+		p.InRepo(pack.Command, ".claude/commands"),
+		p.InRepo(pack.Agent, ".github/agents", ".claude/agents"),
+		p.InHome(pack.Agent, configDir(p)+"/agents"),
 	)
 }
 
@@ -38,11 +48,35 @@ func loads(p native.Place) []string {
 	return append(p.Chain("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"), filepath.Join(configDir(p), "copilot-instructions.md"))
 }
 
-func prepare(l *native.Launch) error {
-	l.WritePreamble(copilot.Preamble)
-	if len(l.NewEvents) > 0 {
-		l.Files.Put(copilot.UserPlugin+"/"+copilot.ManifestFile, harness.JSONFile(map[string]string{"name": "agentpack-user"}))
-		l.Files.Put(copilot.UserPlugin+"/"+copilot.HooksFile, copilot.Dispatcher(l.NewEvents))
+func headless(prompt string, tools bool) []string {
+	available := "none" // which is no tool's name
+	if tools {
+		available = "view,grep,rg,glob"
 	}
-	return nil
+	return []string{"--silent", "--no-custom-instructions", "--disable-builtin-mcps", "--available-tools=" + available, "--prompt=" + prompt}
 }
+
+// complete gives a judge its model server back, and tells from the MCP servers'
+// names where one ends in SERVER-TOOL.
+func complete(e *hook.Event, dir string) {
+	for _, name := range copilot.Provider() {
+		if value := os.Getenv(copilot.KeptPrefix + name); value != "" {
+			_ = os.Setenv(name, value) // it fails only on what no environment can hold
+		}
+	}
+	if !strings.Contains(e.Native.Tool, "-") {
+		return
+	}
+	config, _ := native.ReadConfig(dir) // what cannot be read names no server
+	place := native.Place{Home: home.User()}
+	for _, file := range []string{filepath.Join(configDir(place), "mcp-config.json"), filepath.Join(e.Cwd, ".mcp.json")} {
+		data, _ := os.ReadFile(file)
+		own, _, _ := pack.ReadServers(data)
+		config.Servers = slices.AppendSeq(config.Servers, maps.Keys(own))
+	}
+	e.Calls[0].Tool = copilot.MCPName(e.Native.Tool, config.Servers)
+}
+
+// hasComma reports whether the path of a directory of this launch would be cut
+// in Copilot's list of directories.
+func hasComma(l *native.Launch) bool { return strings.Contains(l.Dir+home.Prepared().Dir, ",") }

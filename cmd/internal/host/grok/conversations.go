@@ -13,7 +13,7 @@ import (
 )
 
 func conversations() native.Conversations {
-	return native.Conversations{Source: source, Resume: native.ResumeBy("--resume")}
+	return native.Conversations{Source: source, Resume: native.ResumeBy("--resume"), KeepsPreamble: true}
 }
 
 // source reads sessions/DIRECTORY/ID/, where subagents have their logs too.

@@ -2,19 +2,52 @@
 package grok
 
 import (
+	"path/filepath"
+	"slices"
+
 	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
-	"agentpack/nix/store"
-	"agentpack/render/harness/grok"
 )
 
 // Host returns the Grok CLI.
 func Host() *native.Host {
-	return &native.Host{Conversations: conversations(), Harness: grok.Harness{}, Prepare: prepare, Sees: sees}
+	return &native.Host{
+		Conversations: conversations(),
+
+		Harness:  relay{},
+		Finds:    finds,
+		Loads:    loads,
+		Prepare:  prepare,
+		Headless: headless,
+		Sees:     sees,
+	}
 }
 
-func prepare(l *native.Launch) error {
-	fields := []pack.Field{{Key: "name", Value: "agentpack"}, {Key: "description", Value: "agentpack"}}
-	l.Files.Put(grok.ProfileFile, store.Bytes(store.File, pack.Markdown(fields, l.Preamble)))
-	return nil
+func configDir(p native.Place) string { return p.Dir("GROK_HOME", ".grok") }
+
+// finds has no agents, which Grok never shows the model, and no servers: the
+// profile's take the place of any with their names.
+func finds(p native.Place) []native.Location {
+	own := configDir(p)
+	return slices.Concat(
+		p.InRepo(pack.Skill, ".grok/skills", ".agents/skills", ".claude/skills", ".cursor/skills"),
+		p.InHome(pack.Skill, own+"/skills", ".agents/skills", ".claude/skills", ".cursor/skills"),
+		p.InRepo(pack.Command, ".grok/commands", ".agents/commands", ".claude/commands"),
+		p.InHome(pack.Command, own+"/commands", ".agents/commands", ".claude/commands"),
+		p.InRepo(pack.Rule, ".grok/rules", ".claude/rules"),
+	)
+}
+
+func loads(p native.Place) []string {
+	return append(
+		p.Chain("AGENTS.md", "AGENT.md", "Agents.md", "CLAUDE.md", "Claude.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/CLAUDE.local.md"),
+		filepath.Join(configDir(p), "AGENTS.md"), filepath.Join(p.Home, ".claude/CLAUDE.md"))
+}
+
+func headless(prompt string, tools bool) []string {
+	allowed := "todo_write" // an empty list means every tool
+	if tools {
+		allowed = "read_file,grep,list_dir"
+	}
+	return []string{"--tools=" + allowed, "--disallowed-tools=search_tool,use_tool", "--verbatim", "--single=" + prompt}
 }

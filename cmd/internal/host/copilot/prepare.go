@@ -1,0 +1,67 @@
+package copilot
+
+import (
+	"os"
+	"path/filepath"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/nix/store"
+	"agentpack/render/harness"
+	"agentpack/render/harness/copilot"
+)
+
+func prepare(l *native.Launch) error {
+	if len(l.NewEvents) > 0 {
+		l.Files.Put(copilot.UserPlugin+"/"+copilot.ManifestFile, harness.JSONFile(map[string]string{"name": "agentpack-user"}))
+		l.Files.Put(copilot.UserPlugin+"/"+copilot.HooksFile, copilot.Dispatcher(l.NewEvents))
+	}
+	if len(l.Hidden) > 0 {
+		if err := relist(l); err != nil {
+			return err
+		}
+	}
+	if l.Preamble == "" || !hasComma(l) {
+		l.WritePreamble(copilot.Preamble)
+		return nil
+	}
+	// Copilot has no way to quote the comma, so the preamble goes by way of TMPDIR.
+	dir, err := os.MkdirTemp("", "agentpack-")
+	if err != nil {
+		return err
+	}
+	l.Files.Put(copilot.DetourFile, store.Text(dir))
+	return store.Export(copilot.Preamble(l.Preamble), dir)
+}
+
+// relist names in the preamble the skills that stay. Copilot hides a single
+// skill only in its own settings, but drops them all along with their tool.
+func relist(l *native.Launch) error {
+	var args []string
+	plugins, _ := os.ReadDir(filepath.Join(l.Dir, "plugins"))
+	for _, plugin := range plugins {
+		args = append(args, "--plugin-dir="+filepath.Join(l.Dir, "plugins", plugin.Name()))
+	}
+	given := *l // the user's own plugins stay among the arguments
+	for _, dir := range given.Take(nil, "--plugin-dir") {
+		args = append(args, "--plugin-dir="+dir)
+	}
+	var found []struct {
+		Name, Description, Path string
+		Enabled                 bool
+	}
+	if err := l.Inquire(copilot.Harness{}.Info(), &found, append(args, "skill", "list", "--json")...); err != nil {
+		return err
+	}
+	var skills []native.Listed
+	for _, s := range found {
+		// The path is a directory: a skill's own, or that of a plugin's commands.
+		for _, file := range []string{filepath.Join(s.Path, harness.SkillFile), filepath.Join(s.Path, s.Name+".md")} {
+			if s.Enabled {
+				skills = append(skills, native.Listed{Name: s.Name, Description: s.Description, File: file})
+			}
+		}
+	}
+	l.Relist(skills)
+	l.Files.Put(copilot.HideFile, store.Text(""))
+	return nil
+}

@@ -1,0 +1,136 @@
+package grok
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/harness"
+	"agentpack/render/harness/grok"
+	"agentpack/render/hook"
+	"agentpack/render/layout"
+)
+
+// prepare writes the profile: the user's own agent, if they chose one, with the
+// mode added to it.
+func prepare(l *native.Launch) error {
+	var setup grok.Setup
+	data, err := os.ReadFile(filepath.Join(l.Dir, grok.SetupFile))
+	if err == nil {
+		err = json.Unmarshal(data, &setup)
+	}
+	if err != nil {
+		return err
+	}
+	if l.Files.Root().Get(layout.UserHooksFile) != nil {
+		setup.Handled = append(setup.Handled, userEvents(l)...)
+	}
+	p, err := chosen(l)
+	if err != nil {
+		return err
+	}
+	if p.builtIn != "" {
+		if slices.ContainsFunc(setup.Handled, hook.Guards) {
+			return fmt.Errorf("no hooks can be added to Grok's agent %q, so the guards would not run: choose an agent that has a file", p.builtIn)
+		}
+		l.Note("Grok's agent %q has no file to add to, so it runs without the preamble and the mode's items", p.builtIn)
+		return nil
+	}
+
+	if len(l.Hidden) > 0 {
+		if err := relist(l); err != nil {
+			return err
+		}
+		p.fields["discoverSkills"] = false
+	}
+	for _, server := range setup.Servers {
+		p.fields["mcpServers"] = appendTo(p.fields["mcpServers"], server)
+	}
+	hooks, _ := p.fields["hooks"].(map[string]any)
+	p.fields["hooks"] = withHooks(hooks, events(l, setup))
+	l.Files.Put(grok.ProfileFile, store.Bytes(store.File, p.markdown(l.Preamble)))
+
+	if slices.Contains(setup.Handled, pack.SessionStart) && startsAnew(l.Args) {
+		l.Files.Put(grok.EarlyFile, harness.JSONFile(map[string]any{earlyKey: true, "source": "new", "cwd": l.Cwd}))
+	}
+	return nil
+}
+
+// userEvents returns the events on which the user's own file has hooks.
+func userEvents(l *native.Launch) (events []string) {
+	info := grok.Harness{}.Info()
+	data, _ := os.ReadFile(filepath.Join(l.Home, info.UserHooks)) // it has just been read without fault
+	hooks, _, _ := pack.ReadHooks(data)
+	for _, h := range hooks {
+		events = append(events, info.EventFor(h))
+	}
+	return events
+}
+
+// events adds those on which the relay hands over and clears what it has kept. On
+// resume that includes how the preamble has changed.
+func events(l *native.Launch, setup grok.Setup) []harness.Dispatch {
+	var list []harness.Dispatch
+	if slices.Contains(setup.Handled, pack.SessionStart) || slices.Contains(setup.Handled, pack.UserPromptSubmit) || !startsAnew(l.Args) {
+		for _, event := range []string{pack.PreToolUse, pack.Stop, pack.SessionEnd} {
+			list = append(list, harness.Dispatch{Event: event, Command: hook.Optional("grok", event)})
+		}
+	}
+	return slices.Concat(list, setup.Events, l.NewEvents) // the last for an event counts
+}
+
+func withHooks(theirs map[string]any, events []harness.Dispatch) map[string]any {
+	hooks := grok.Dispatcher(events)
+	for event, groups := range theirs {
+		ours, _ := hooks[event].([]any)
+		hooks[event] = appendTo(groups, ours...)
+	}
+	return hooks
+}
+
+func appendTo(list any, values ...any) []any {
+	old, _ := list.([]any)
+	return append(old, values...)
+}
+
+// startsAnew reports whether the arguments begin a conversation in the working
+// directory and leave its id to us.
+func startsAnew(args []string) bool {
+	return !slices.ContainsFunc(args, func(arg string) bool {
+		if flag, long := strings.CutPrefix(arg, "--"); long {
+			flag, _, _ = strings.Cut(flag, "=")
+			return slices.Contains([]string{"continue", "resume", "session-id", "cwd", "worktree", "help", "version"}, flag)
+		}
+		return arg == "agent" || arg == "dashboard" || len(arg) > 1 && arg[0] == '-' && strings.ContainsRune("crswhv", rune(arg[1]))
+	})
+}
+
+// relist names in the preamble the skills that stay: Grok can only be told to
+// find all or none.
+func relist(l *native.Launch) error {
+	var found struct {
+		Skills []struct {
+			Name, Description   string
+			CompatibilityStatus string
+			Disabled            bool
+			Source              struct{ Path string }
+		}
+	}
+	if err := l.Inquire(grok.Harness{}.Info(), &found, "inspect", "--json"); err != nil {
+		return err
+	}
+	var skills []native.Listed
+	for _, s := range found.Skills {
+		if !s.Disabled && s.CompatibilityStatus != "disabled" {
+			skills = append(skills, native.Listed{Name: s.Name, Description: s.Description, File: s.Source.Path})
+		}
+	}
+	l.Relist(skills)
+	return nil
+}

@@ -1,0 +1,137 @@
+package grok
+
+import (
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/lock/pack"
+	"agentpack/render/harness/grok"
+	"agentpack/render/hook"
+	"agentpack/render/layout"
+)
+
+// A relay is Grok's hook protocol with what needs this machine. Grok throws away
+// the context of SessionStart and UserPromptSubmit, so the relay puts it into
+// the profile at launch, and later keeps it for the next tool call. It also
+// gives a named subagent its profile.
+type relay struct{ grok.Harness }
+
+// earlyKey marks the launcher's own SessionStart payload.
+const earlyKey = "before_launch"
+
+// kept returns a path among what is kept for one conversation until it ends.
+func kept(e *hook.Event, name string) string { return home.State("grok", home.Key(e.SessionID), name) }
+
+// Decode implements hook.Protocol.
+func (r relay) Decode(event string, payload []byte) (*hook.Event, error) {
+	e, err := r.Harness.Decode(event, payload)
+	switch {
+	case e == nil:
+	case e.Fields[earlyKey] == true:
+		e.SessionID = newID()
+	case event == pack.SessionStart && e.Fields["source"] == "startup" && strings.HasPrefix(os.Getenv(grok.EnvEarly), e.SessionID+"/"):
+		return nil, nil // the launcher has run these
+	case e.Native.Tool == grok.SpawnTool && agentFile(e.Native.Text("description")) != "":
+		e.Calls[0].Input["subagent_type"] = filepath.Base(agentFile(e.Native.Text("description")))
+	}
+	return e, err
+}
+
+func newID() string {
+	var id [16]byte
+	rand.Read(id[:])
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // a version 4 UUID
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+}
+
+// agentFile returns the profile of the subagent NAME or PLUGIN:NAME without its
+// ".md", which Grok 1.0.41 takes for a type, or "" if there is none.
+func agentFile(name string) string {
+	if _, bare, qualified := strings.Cut(name, ":"); qualified && !strings.Contains(name, " ") {
+		name = bare
+	}
+	file := filepath.Join(os.Getenv(layout.EnvDir), grok.AgentsDir, name)
+	if _, err := os.Stat(file + ".md"); err != nil || strings.Contains(name, "/") {
+		return ""
+	}
+	return file
+}
+
+// Encode implements hook.Protocol.
+func (r relay) Encode(e *hook.Event, o hook.Outcome) hook.Reply {
+	var err error
+	switch {
+	case e.SessionID == "": // nothing was decoded
+	case e.Fields[earlyKey] == true:
+		return early(e, o)
+	case e.Name == pack.SessionStart || e.Name == pack.UserPromptSubmit:
+		if o.Context == "" || o.Decision == hook.Deny {
+			os.Remove(kept(e, e.Name)) // an earlier turn's, which used no tool
+		} else {
+			err = home.WriteFile(kept(e, e.Name), []byte(o.Context))
+		}
+		o.Context = ""
+	case e.Name == pack.SessionEnd:
+		err = os.RemoveAll(kept(e, ""))
+	case e.Name == pack.Stop && o.Decision != hook.Deny:
+		// This costs another answer, which is worth it once in a conversation but not in every turn.
+		o.Context = strings.TrimSpace(take(e, pack.SessionStart) + o.Context)
+	case e.Name == pack.PreToolUse:
+		o.Context = strings.TrimSpace(take(e, pack.SessionStart) + take(e, pack.UserPromptSubmit) + o.Context)
+		if e.Native.Tool == grok.SpawnTool {
+			o.Input = withProfile(e.Calls[0].Input, o.Input)
+		}
+	}
+	if err != nil {
+		o.Message = strings.TrimSpace(o.Message + "\n" + err.Error())
+	}
+	return r.Harness.Encode(e, o)
+}
+
+// take returns an event's kept context to the first call that claims it.
+func take(e *hook.Event, event string) string {
+	const most = 4000 // Grok clips all the context of one call at 10,000 characters
+	file := kept(e, event+".md")
+	if os.Rename(kept(e, event), file) != nil {
+		return ""
+	}
+	data, err := os.ReadFile(file)
+	if err != nil || len(data) > most {
+		return "Before you go on, read all of " + file + ", which holds instructions for this conversation.\n\n"
+	}
+	return string(data) + "\n\n"
+}
+
+// withProfile returns the rewrite for a spawn, which is the hooks' own if it names no agent of ours.
+func withProfile(given, rewritten map[string]any) map[string]any {
+	call := hook.Call{Input: maps.Clone(given)}
+	maps.Copy(call.Input, rewritten)
+	file := agentFile(call.Text("subagent_type"))
+	if file == "" {
+		return rewritten
+	}
+	call.Input["subagent_type"] = file
+	return call.Input
+}
+
+// early answers the launcher as grok.EnvEarly describes.
+func early(e *hook.Event, o hook.Outcome) hook.Reply {
+	file := kept(e, grok.ProfileFile)
+	data, err := os.ReadFile(filepath.Join(os.Getenv(layout.EnvState), grok.ProfileFile))
+	if err == nil {
+		err = home.WriteFile(file, append(data, "\n"+grok.Literal(o.Context)+"\n"...))
+	}
+	if err != nil {
+		return hook.Reply{Stderr: "agentpack: " + err.Error() + "\n"}
+	}
+	reply := hook.Reply{Stdout: e.SessionID + file}
+	if o.Message != "" {
+		reply.Stderr = o.Message + "\n"
+	}
+	return reply
+}

@@ -1,0 +1,62 @@
+package native
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+
+	"agentpack/nix/store"
+	"agentpack/render/catalogue"
+	"agentpack/render/harness"
+	"agentpack/render/launcher"
+	"agentpack/render/layout"
+)
+
+// Inquire runs the bare harness in the working directory and decodes the JSON
+// that it prints.
+func (l *Launch) Inquire(info harness.Info, answer any, args ...string) error {
+	cmd := exec.Command(cmp.Or(os.Getenv(launcher.Variable(info.Name, "BIN")), info.Program), args...)
+	cmd.Dir = l.Cwd
+	data, err := cmd.Output()
+	if err == nil {
+		err = json.Unmarshal(data, answer)
+	}
+	if err != nil {
+		return fmt.Errorf("%s did not list its skills (%w), so the repository's cannot be hidden: use a mode that hides none", info.Program, err)
+	}
+	return nil
+}
+
+// A Listed is a skill that a harness says it has found.
+type Listed struct{ Name, Description, File string }
+
+// Relist ends the preamble with the skills that are not Hidden, for a harness
+// whose own listing can only be switched off whole.
+func (l *Launch) Relist(skills []Listed) {
+	var entries []catalogue.Entry
+	for _, s := range skills {
+		doc, err := Own{File: s.File}.Doc()
+		if err == nil && !doc.Manual && !slices.ContainsFunc(l.Hidden, func(o Own) bool { return sameFile(o.File, s.File) }) {
+			entries = append(entries, catalogue.Entry{Name: s.Name, Description: s.Description, Where: s.File})
+		}
+	}
+	if len(entries) == 0 {
+		return
+	}
+	list := catalogue.Full(entries)
+	if !catalogue.Few(entries) {
+		l.Files.Put("skills.md", store.Text(list))
+		list = fmt.Sprintf("There are %d. Before a new kind of task, search them: `grep -i WORD \"$%s/skills.md\"`.\n", len(entries), layout.EnvState)
+	}
+	l.Preamble += "\n# Skills\n\n" + harness.AboutSkills + list
+	l.Files.Put(layout.PreambleFile, store.Text(l.Preamble))
+}
+
+func sameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
