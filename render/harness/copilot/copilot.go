@@ -171,11 +171,10 @@ func grantable() hook.Tools {
 // servers uses a flag, since a plugin's servers start in the plugin's directory.
 func servers(b *harness.Build) {
 	for it := range b.Each(pack.MCP) {
-		entry, needs := b.ServerEntry(it, "url", true)
-		if len(needs) > 0 {
-			// A server inherits the environment without tokens such as GITHUB_TOKEN.
-			entry["env"] = harness.Passed(needs, "${", ":-}")
+		if withheld(it) {
+			continue
 		}
+		entry, _ := b.ServerEntry(it, "url", true)
 		if entry["url"] != nil {
 			entry["type"] = it.Server.Type
 		}
@@ -183,6 +182,23 @@ func servers(b *harness.Build) {
 		b.WriteJSON(file, map[string]any{"mcpServers": map[string]any{it.Name: entry}})
 		b.Launch.ArgsIf(launcher.HasServer(it.Name), "--additional-mcp-config=@"+launcher.Dir(file))
 	}
+}
+
+// withheld drops a server that needs one of the keys which Copilot 1.0.102 gives
+// to no server. Passing it on under another name would show it to the agent's shell too.
+func withheld(it *harness.Item) bool {
+	for _, ref := range it.Server.Refs() {
+		if !slices.Contains([]string{"GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"}, ref.Name) {
+			continue
+		}
+		reason := "Copilot keeps " + ref.Name + " from every server: define the server with a variable of another name"
+		if !ref.Optional {
+			it.Drop(reason)
+			return true
+		}
+		it.Note(reason)
+	}
+	return false
 }
 
 func languageServers(b *harness.Build) {

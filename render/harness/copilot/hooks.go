@@ -45,17 +45,8 @@ func route(h *pack.Hook) (event, lost string) {
 
 // Dispatcher returns the hooks file that hands events to hook-exec.
 func Dispatcher(events []harness.Dispatch) *store.Node {
-	return harness.JSONFile(map[string]any{"hooks": harness.WithFailures(events, func(d harness.Dispatch) string {
-		// A missing hook-exec has to be put in words: no exit status blocks a prompt,
-		// and the model is not shown a failed hook's stderr.
-		switch d.Event {
-		case pack.UserPromptSubmit:
-			return "(" + d.Command + `) || echo '{"decision": "block", "reason": "` + hook.Unchecked + `"}'`
-		case pack.PreToolUse:
-			return "(" + d.Command + `) || echo '{"permissionDecision": "deny", "permissionDecisionReason": "` + hook.Unchecked + `"}'`
-		}
-		return d.Command
-	})})
+	// No exit status blocks a prompt, and the model is not shown a failed hook's stderr.
+	return harness.JSONFile(map[string]any{"hooks": harness.WithFailures(events, harness.Dispatch.Worded)})
 }
 
 // Decode implements hook.Protocol.

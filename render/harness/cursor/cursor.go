@@ -5,6 +5,7 @@
 package cursor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -57,7 +58,7 @@ func (Harness) Render(b *harness.Build) {
 	}
 	var names harness.Names
 	for _, p := range b.Plugins {
-		b.WriteJSON(p.Dir+"/"+manifestFile, map[string]string{"name": names.Take(harness.Kebab(p.Name))})
+		b.WriteJSON(p.Dir+"/"+manifestFile, map[string]string{"name": names.Take(kebab(p.Name))})
 		l.Args("--plugin-dir", launcher.Dir(p.Dir))
 	}
 	b.OnePreamble(func(cond launcher.Cond, dir launcher.Word) { l.ArgsIf(cond, "--plugin-dir", dir) })
@@ -128,11 +129,21 @@ func servers(b *harness.Build) {
 		}
 		if len(needs) > 0 {
 			// A plain ${VAR} is a dashboard setting, not the environment.
-			entry["env"] = harness.Passed(needs, "${env:", "}")
+			env := map[string]string{}
+			for _, name := range needs {
+				env[name] = "${env:" + name + "}"
+			}
+			entry["env"] = env
 		}
 		entries[it.Name] = entry
 	}
 	if len(entries) > 0 {
 		b.WriteJSON(b.Loose().Dir+"/mcp.json", map[string]any{"mcpServers": entries})
 	}
+}
+
+// kebab returns a plugin's name in lower-case ASCII letters, digits and hyphens.
+func kebab(name string) string {
+	words := strings.FieldsFunc(name, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	return cmp.Or(strings.Join(words, "-"), "plugin")
 }

@@ -1,0 +1,60 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+)
+
+// DropEach drops every item of a kind.
+func (b *Build) DropEach(kind pack.Kind, reason string) {
+	for it := range b.Each(kind) {
+		it.Drop(reason)
+	}
+}
+
+// InlineIntro asks the model to do what the harness does not.
+const InlineIntro = "Where the text has !`a command`, run that command and read its output in that place."
+
+// CommandBody returns a command's text for a harness that expands nothing in
+// it, with a first paragraph that asks the model to do so.
+func (b *Build) CommandBody(it *Item) string {
+	body, intro := b.Body(it, ""), ""
+	if strings.Contains(body, "$ARGUMENTS") || strings.Contains(body, "$1") || strings.Contains(body, "$0") {
+		intro = "Below, $ARGUMENTS stands for what the user typed after this command's name, and $1, $2 and so on for its words. "
+		it.Note("the model fills in its arguments")
+	}
+	if len(it.Doc.Inline) > 0 {
+		intro += InlineIntro
+		it.Note("the model runs its inline commands")
+	}
+	if intro == "" {
+		return body
+	}
+	return strings.TrimSpace(intro) + "\n\n" + body
+}
+
+// JSONFile returns a JSON file.
+func JSONFile(value any) *store.Node { return store.Bytes(store.File, append(JSON(value, "  "), '\n')) }
+
+// PlainGlobs returns a rule's globs with each {a,b} spelt out and no line
+// break, for a harness that cuts a list of them at commas.
+func PlainGlobs(doc *pack.Doc) (globs []string) {
+	const limit = 1000 // braces multiply
+	for queue := slices.Clone(doc.Globs); len(queue) > 0; queue = queue[1:] {
+		before, after, closed := strings.Cut(queue[0], "}")
+		open := strings.LastIndexByte(before, '{')
+		if !closed || open < 0 || len(globs)+len(queue) > limit {
+			if glob := strings.NewReplacer(",", "?", "\n", "?", "\r", "?").Replace(queue[0]); !slices.Contains(globs, glob) {
+				globs = append(globs, glob)
+			}
+			continue
+		}
+		for choice := range strings.SplitSeq(before[open+1:], ",") {
+			queue = append(queue, before[:open]+choice+after)
+		}
+	}
+	return globs
+}

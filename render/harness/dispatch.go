@@ -1,0 +1,66 @@
+package harness
+
+import (
+	"agentpack/lock/pack"
+	"agentpack/render/hook"
+	"agentpack/render/launcher"
+)
+
+// ShimEach delivers every hook through hook-exec. route returns the event on
+// which the harness reports one, or "" if it has none, and what is lost.
+func (b *Build) ShimEach(route func(*pack.Hook) (event, lost string)) {
+	for it := range b.Each(pack.HookDef) {
+		event, lost := route(it.Hook)
+		if event == "" {
+			it.Drop(b.Info.Title + " has no " + it.Hook.Event + " event")
+			continue
+		}
+		b.Shim(it, event)
+		if it.Deliver(Emulated); event != it.Hook.Event {
+			it.Note("runs on " + event)
+		}
+		if lost != "" {
+			it.Note(lost)
+		}
+	}
+}
+
+// HookSeconds is a harness's time-out for hook-exec. It outlasts every handler's,
+// because most harnesses let a call through when theirs runs out.
+const HookSeconds = 24 * 60 * 60
+
+// InSh returns a command line that runs an sh script in whichever shell the
+// harness picks.
+func InSh(script string) string { return "sh -c " + string(launcher.Text(script)) }
+
+// HookGroups returns the table of hooks, in Claude Code's shape, that runs a
+// command for each event.
+func HookGroups(events []Dispatch, command func(Dispatch) string) map[string]any {
+	groups := map[string]any{}
+	for _, d := range events {
+		handler := map[string]any{"type": "command", "command": command(d), "timeout": HookSeconds}
+		groups[d.Event] = []any{map[string]any{"hooks": []any{handler}}}
+	}
+	return groups
+}
+
+// WithFailures is HookGroups for a harness that reports a failed shell command as
+// PostToolUse and other failures as such. Both kinds of hook are routed to
+// PostToolUse, whose command then gets both events.
+func WithFailures(events []Dispatch, command func(Dispatch) string) map[string]any {
+	groups := HookGroups(events, command)
+	if after, ok := groups[pack.PostToolUse]; ok {
+		groups[pack.PostToolUseFailure] = after
+	}
+	return groups
+}
+
+// Worded returns the command so that, if hook-exec fails on a prompt or a tool
+// call, the refusal is printed in Claude Code's JSON and does not rest on a status.
+func (d Dispatch) Worded() string {
+	if d.Event != pack.PreToolUse && d.Event != pack.UserPromptSubmit {
+		return d.Command
+	}
+	refusal := hook.Standard(d.Event, hook.Outcome{Decision: hook.Deny, Reason: "agentpack: " + hook.Unchecked})
+	return "(" + d.Command + ") || echo " + string(launcher.Text(string(JSON(refusal, ""))))
+}

@@ -1,0 +1,32 @@
+package harness
+
+// Entry returns the program as the "mcpServers" entry that most harnesses read.
+func (p Program) Entry() map[string]any {
+	entry := map[string]any{"command": p.Command, "args": append([]string{}, p.Args...)}
+	if len(p.Env) > 0 {
+		entry["env"] = p.Env
+	}
+	return entry
+}
+
+// ServerEntry delivers an MCP server and returns its "mcpServers" entry. A
+// remote one that names no variable is the harness's to reach, under the key
+// urlKey, so that its own sign-in works. Any other is a program.
+func (b *Build) ServerEntry(it *Item, urlKey string, sse bool) (entry map[string]any, needs []string) {
+	s := it.Server
+	if !s.Remote() || len(s.Refs()) > 0 || s.Type == "sse" && !sse {
+		if it.Deliver(Native); s.Remote() {
+			it.Deliver(Emulated, "relayed by agentpack")
+		}
+		program := b.Stdio(it)
+		return program.Entry(), program.Needs
+	}
+	if it.Deliver(Native); s.OAuth != nil {
+		it.Note("without its OAuth client")
+	}
+	entry = map[string]any{urlKey: s.URL}
+	if len(s.Headers) > 0 {
+		entry["headers"] = s.Headers
+	}
+	return entry, nil
+}
