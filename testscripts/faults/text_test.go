@@ -35,7 +35,9 @@ func (m *machine) executable(name, text string) {
 
 // deliveries returns how a harness gets each kind of item that it gets at all.
 func (m *machine) deliveries(harness string) map[string]string {
-	var list struct{ Items []struct{ Kind, Delivery string } }
+	var list struct {
+		Items []struct{ Kind, Delivery string }
+	}
 	m.check(json.Unmarshal([]byte(m.ok("list", "--json", "--harness", harness)), &list))
 	how := map[string]string{}
 	for _, it := range list.Items {
