@@ -1,12 +1,12 @@
 package catalogue
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	_ "agentpack/testscripts/seeded"
 	"pgregory.net/rapid"
 )
 
@@ -35,7 +35,6 @@ func TestOneLargePackageIsDivided(t *testing.T) {
 }
 
 func TestTableKeepsItsBound(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		names := rapid.SliceOfN(rapid.StringMatching(`[a-zé]{1,12}(-[a-z0-9]{1,12}){0,3}`), 1, 300).Draw(t, "names")
 		sections := rapid.IntRange(1, len(names)).Draw(t, "sections")

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "agentpack/testscripts/seeded"
 	"pgregory.net/rapid"
 )
 

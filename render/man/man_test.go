@@ -2,7 +2,6 @@ package man
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"os/exec"
 	"regexp"
@@ -10,6 +9,7 @@ import (
 	"testing"
 
 	"agentpack/testscripts/rig"
+	_ "agentpack/testscripts/seeded"
 
 	"pgregory.net/rapid"
 )
@@ -72,7 +72,6 @@ func TestTextSurvives(t *testing.T) {
 
 func TestAnyMarkdownIsSoundAndKeepsItsWords(t *testing.T) {
 	mandoc := rig.Need(t, "mandoc")
-	_ = flag.Set("rapid.seed", "1")
 	marks := []string{"\n", "\n\n", "\n", " ", "    ", "\t", "# ", "### ", "- ", "1. ", "> ", "```", "`", "**", "_", "---", "===", "|", "\\", ".", "'", "\"", "word", "word"}
 	rapid.Check(t, func(t *rapid.T) {
 		markdown := strings.Join(rapid.SliceOfN(rapid.SampledFrom(marks), 10, 60).Draw(t, "parts"), "")

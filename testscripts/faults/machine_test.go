@@ -28,6 +28,12 @@ func TestMain(m *testing.M) { rig.Main(m) }
 // harnesses names them all, since a stand-in needs none installed.
 var harnesses = []string{"claude", "codex", "opencode", "cursor", "pi", "copilot", "grok", "agy"}
 
+// standIn is every harness. It runs $STUB_RUN, and has no skills when a launch asks for them.
+const standIn = `#!/bin/sh
+case "$*" in *" --json") echo null && exit ;; esac
+eval "$STUB_RUN"
+`
+
 // A machine is one user's home, project and git server. Relative paths start at root.
 type machine struct {
 	*testing.T
@@ -56,8 +62,8 @@ func newMachine(t *testing.T) *machine {
 	m.check(err)
 	t.Cleanup(m.git.Close)
 
-	m.env = []string{"PATH=" + m.path("bin") + ":" + rig.System(), "HOME=" + m.path("home"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + m.path("gitconfig")}
-	m.write("gitconfig", m.git.Config(), "project/agentpack.toml", "", "bin/harness", "#!/bin/sh\neval \"$STUB_RUN\"\n")
+	m.env = []string{"PATH=" + m.path("bin") + ":" + rig.System(), "HOME=" + m.path("home"), "TMPDIR=" + root, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + m.path("gitconfig")}
+	m.write("gitconfig", m.git.Config(), "project/agentpack.toml", "", "bin/harness", standIn)
 	m.check(os.Chmod(m.path("bin/harness"), 0o755), os.Symlink(rig.Binary(t), m.path("bin/agentpack")))
 	for _, h := range harnesses {
 		m.env = append(m.env, "AGENT_"+strings.ToUpper(h)+"_BIN="+m.path("bin/harness"))

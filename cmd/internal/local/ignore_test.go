@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"agentpack/testscripts/rig"
+	_ "agentpack/testscripts/seeded"
 
 	"pgregory.net/rapid"
 )
