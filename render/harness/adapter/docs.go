@@ -53,6 +53,15 @@ func NewAgent(b *harness.Build, it *harness.Item, tools hook.Tools, mcp func(ser
 		}
 		grant.Lost = grant.Lost[1:] // the first is "MCP tools"
 	}
+	// One of the harness's tools can stand for both of these.
+	for _, tool := range []string{"Edit", "Write"} {
+		native := tools.Natives(tool)[0]
+		if slices.Contains(a.Allow, native) && !slices.Contains(it.Doc.Tools, tool) {
+			it.Note("can also use " + tool)
+		} else if slices.Contains(a.Deny, native) && !slices.Contains(it.Doc.DeniedTools, tool) && !slices.Contains(grant.Lost, tool) {
+			grant.Lost = append(grant.Lost, tool)
+		}
+	}
 	harness.AgentHeader(it, grant.Lost, append(keeps, "model")...)
 	if a.Model != "" {
 		it.Note("on the conversation's model if its provider has no " + a.Model)

@@ -25,6 +25,9 @@ const builtinLSP = [
 
 /** @param {any} c */
 export function configure(c) {
+  // These are shared with OpenCode's copy of the user's own file, which it may save.
+  c.mcp = structuredClone(c.mcp ?? {})
+  c.agent = structuredClone(c.agent ?? {})
   // This stood in for the guards until they were loaded.
   delete c.tools?.["**"]
   delete c.permission?.["**"]
@@ -46,7 +49,6 @@ const expand = (table) =>
 
 /** @param {any} c */
 function addServers(c) {
-  c.mcp ??= {}
   for (const [name, { entry, headers, oauth }] of Object.entries(items.servers)) {
     // An entry with no type only switches a server on or off.
     if (skipped(name) || c.mcp[name]?.type) continue
@@ -68,7 +70,6 @@ function addLanguageServers(c) {
 
 /** @param {any} c */
 function addAgents(c) {
-  c.agent ??= {}
   for (const [name, agent] of Object.entries(config.agents)) {
     const theirs = c.agent[name] ?? {}
     if (theirs.prompt) continue

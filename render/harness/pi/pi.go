@@ -6,11 +6,13 @@ package pi
 
 import (
 	"embed"
+	"slices"
 	"strings"
 
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
 	"agentpack/render/harness/adapter"
+	"agentpack/render/hook"
 	"agentpack/render/launcher"
 )
 
@@ -104,9 +106,11 @@ func commands(b *harness.Build) []string {
 
 func agents(b *harness.Build) map[string]adapter.Agent {
 	table := map[string]adapter.Agent{}
+	// A subagent starts no others.
+	granted := slices.DeleteFunc(tools(), func(t hook.Tool) bool { return t.Claude == "Agent" })
 	for it := range b.Each(pack.Agent) {
 		it.Deliver(harness.Emulated)
-		table[it.Name] = adapter.NewAgent(b, it, tools(), func(server, tool string) string { return "mcp__" + server + "__" + tool })
+		table[it.Name] = adapter.NewAgent(b, it, granted, func(server, tool string) string { return "mcp__" + server + "__" + tool })
 	}
 	return table
 }

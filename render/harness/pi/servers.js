@@ -27,7 +27,7 @@ function bridge(names, ended) {
   return {
     send: (request) => child.stdin.write(JSON.stringify(request) + "\n"),
     listen: (hear) => createInterface({ input: child.stdout }).on("line", (line) => hear(JSON.parse(line))),
-    close: () => child.removeAllListeners("close").stdin.end(),
+    close: () => child.stdin.end(),
   }
 }
 
@@ -39,6 +39,7 @@ export class Servers {
   /** @type {Map<string, (result: Result) => void>} */
   #waiting = new Map()
   #ended = ""
+  #stopped = false
 
   /**
    * @param {any} pi
@@ -58,6 +59,7 @@ export class Servers {
     this.ready = new Promise((done) => {
       /** @param {Listing | Result} message */
       const hear = (message) => {
+        if (this.#stopped) return // pi throws at any use of an ended session
         if ("id" in message) return this.#waiting.get(message.id)?.(message)
         if (message.error && !quiet) tell(ctx, `agentpack: MCP server "${message.server}" is off: ${message.error}`)
         this.#offer(message)
@@ -115,6 +117,7 @@ export class Servers {
   }
 
   stop() {
+    this.#stopped = true
     this.link?.close()
   }
 }
