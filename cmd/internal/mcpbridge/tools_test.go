@@ -26,7 +26,7 @@ func talk(t *testing.T, s *pack.Server) (send func(string), next func() line) {
 	in, requests := io.Pipe()
 	answers, out := io.Pipe()
 	ended := make(chan error)
-	resolve := func(string) (*pack.Server, error) { return s, nil }
+	resolve := func(string) (*pack.Server, error) { return s, s.Check() }
 	go func() { ended <- Tools(context.Background(), []string{"site"}, resolve, in, out) }()
 	t.Cleanup(func() {
 		if err := errors.Join(requests.Close(), answers.Close(), <-ended); err != nil {
