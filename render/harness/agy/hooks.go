@@ -41,7 +41,7 @@ func route(h *pack.Hook) (event, lost string) {
 	case pack.SessionStart, pack.PreToolUse, pack.Stop, pack.UserPromptSubmit:
 		return h.Event, ""
 	case pack.PermissionRequest:
-		return pack.PreToolUse, ""
+		return pack.PreToolUse, "it can refuse but not approve"
 	case pack.PostToolUse, pack.PostToolUseFailure:
 		return h.Event, "it does not see the tool's output, and its answer is not read"
 	}

@@ -41,7 +41,9 @@ func nativeEvents(event string) []string {
 func route(h *pack.Hook) (event, lost string) {
 	switch {
 	case h.Event == pack.PermissionRequest:
-		return pack.PreToolUse, ""
+		return pack.PreToolUse, "it can refuse but not approve"
+	case h.Event == pack.PostToolUseFailure || h.Event == pack.PreCompact:
+		return h.Event, "its answer is not read"
 	case h.Event == pack.UserPromptSubmit:
 		return h.Event, "it can block a prompt but add no context, and not under --print"
 	case nativeEvents(h.Event) == nil:
@@ -96,6 +98,11 @@ func (Harness) Decode(event string, payload []byte) (*hook.Event, error) {
 	}
 	hook.Rename(f, "tool_output", "tool_response", "result_json", "tool_response", "error_message", "error", "subagent_type", "agent_type")
 	switch event {
+	case pack.PostToolUse:
+		// The result is JSON text. A failed command comes as postToolUseFailure.
+		if result := (hook.Call{Input: hook.Arguments(f["tool_response"])}); e.Native.Tool == "Shell" && result.Input != nil {
+			e.Ran("0", cmp.Or(result.Text("output"), result.Text("stdout")))
+		}
 	case pack.SessionStart:
 		f["source"] = "startup"
 	case pack.Stop, pack.SubagentStop:
