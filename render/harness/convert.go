@@ -18,12 +18,17 @@ func (b *Build) DropEach(kind pack.Kind, reason string) {
 // InlineIntro asks the model to do what the harness does not.
 const InlineIntro = "Where the text has !`a command`, run that command and read its output in that place."
 
-// CommandBody returns a command's text for a harness that expands nothing in
-// it, with a first paragraph that asks the model to do so.
-func (b *Build) CommandBody(it *Item) string {
+// CommandBody returns a command's text with a first paragraph that asks the model
+// to expand what the harness does not. whole says that the harness fills in $ARGUMENTS.
+func (b *Build) CommandBody(it *Item, whole bool) string {
 	body, intro := b.Body(it, ""), ""
-	if strings.Contains(body, "$ARGUMENTS") || strings.Contains(body, "$1") || strings.Contains(body, "$0") {
-		intro = "Below, $ARGUMENTS stands for what the user typed after this command's name, and $1, $2 and so on for its words. "
+	if !whole && strings.Contains(body, "$ARGUMENTS") {
+		intro = "Below, $ARGUMENTS stands for what the user typed after this command's name. "
+	}
+	if strings.Contains(body, "$1") || strings.Contains(body, "$0") {
+		intro += "Outside code and prices, a dollar sign with a digit stands for one of this command's arguments, in order. "
+	}
+	if intro != "" {
 		it.Note("the model fills in its arguments")
 	}
 	if len(it.Doc.Inline) > 0 {

@@ -52,7 +52,7 @@ func (Harness) Info() harness.Info {
 		Name: "copilot", Title: "Copilot", Program: "copilot", Tested: "1.0.102",
 		Install:   "run `npm install -g @github/copilot`",
 		Efforts:   map[string]string{"off": "none"},
-		UserHooks: ".copilot/hooks.json", Route: route, HidesRepoSkills: true,
+		UserHooks: ".copilot/hooks.json", Route: route, HidesRepoSkills: true, SkillBudget: 15000,
 	}
 }
 
@@ -138,7 +138,7 @@ func command(b *harness.Build, it *harness.Item) {
 		fields = append(fields, pack.Field{Key: "disable-model-invocation", Value: true})
 	}
 	it.Deliver(harness.Native, "as /"+it.Plugin.Name+":"+name)
-	b.Write(it.Plugin.Dir+"/commands/"+name+".md", pack.Markdown(fields, b.CommandBody(it)))
+	b.Write(it.Plugin.Dir+"/commands/"+name+".md", pack.Markdown(fields, b.CommandBody(it, true)))
 }
 
 // agent leaves out the model, which Copilot sends to the provider as it is written.

@@ -79,7 +79,7 @@ func command(b *harness.Build, it *harness.Item) {
 	// Commands and skills are both typed as /NAME.
 	name := b.SkillName(it)
 	fields := []pack.Field{{Key: "name", Value: name}, {Key: "description", Value: it.Description}}
-	b.Write(it.Plugin.Dir+"/commands/"+name+".md", pack.Markdown(fields, b.CommandBody(it)))
+	b.Write(it.Plugin.Dir+"/commands/"+name+".md", pack.Markdown(fields, b.CommandBody(it, false)))
 	if it.Deliver(harness.Native); name != it.Name {
 		it.Note("as /" + name)
 	}

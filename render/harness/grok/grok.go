@@ -77,7 +77,7 @@ func skills(b *harness.Build) {
 	for it := range b.Each(pack.Command) {
 		name := b.SkillName(it)
 		it.Deliver(harness.Emulated, "read when a prompt starts with /"+name)
-		b.AsSkill(it, name, harness.SkillDir(it, name), b.CommandBody(it))
+		b.AsSkill(it, name, harness.SkillDir(it, name), b.CommandBody(it, false))
 	}
 	b.RulesAsSkills()
 	b.Catalogue()

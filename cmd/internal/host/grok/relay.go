@@ -52,14 +52,17 @@ func newID() string {
 // agentFile returns the profile of the subagent NAME or PLUGIN:NAME without its
 // ".md", which Grok 1.0.41 takes for a type, or "" if there is none.
 func agentFile(name string) string {
-	if _, bare, qualified := strings.Cut(name, ":"); qualified && !strings.Contains(name, " ") {
-		name = bare
-	}
-	file := filepath.Join(os.Getenv(layout.EnvDir), grok.AgentsDir, name)
-	if _, err := os.Stat(file + ".md"); err != nil || strings.Contains(name, "/") {
+	if strings.ContainsAny(name, "/ ") {
 		return ""
 	}
-	return file
+	// Where two plugins have an agent of one name, each is delivered as PLUGIN-NAME.
+	for _, name := range []string{strings.ReplaceAll(name, ":", "-"), name[strings.IndexByte(name, ':')+1:]} {
+		file := filepath.Join(os.Getenv(layout.EnvDir), grok.AgentsDir, name)
+		if _, err := os.Stat(file + ".md"); err == nil {
+			return file
+		}
+	}
+	return ""
 }
 
 // Encode implements hook.Protocol.
