@@ -35,8 +35,8 @@ type Result struct {
 	Findings []Finding      `json:"findings"`
 }
 
-// Mode audits all that a mode turns on for any harness.
-func Mode(in render.Input) (*Result, error) {
+// Mode audits all that a mode turns on for any harness. dir holds the manifest.
+func Mode(in render.Input, dir string) (*Result, error) {
 	report, err := render.List(in)
 	if err != nil {
 		return nil, err
@@ -69,11 +69,11 @@ func Mode(in render.Input) (*Result, error) {
 		}
 	}
 	actions, err := trust.Items(items, in.Lock)
-	r := &Result{in.Mode, append([]trust.Action{}, append(actions, flags...)...), check(in, items, prose)}
+	r := &Result{in.Mode, append([]trust.Action{}, append(actions, flags...)...), check(in, dir, items, prose)}
 	return r, cmp.Or(err, prose.err)
 }
 
-func check(in render.Input, items []*pack.Item, prose *scanner) []Finding {
+func check(in render.Input, dir string, items []*pack.Item, prose *scanner) []Finding {
 	findings := []Finding{}
 	for _, it := range items {
 		add := func(check, message string) {
@@ -89,7 +89,7 @@ func check(in render.Input, items []*pack.Item, prose *scanner) []Finding {
 				}
 			}
 		}
-		for _, problem := range missing(it) {
+		for _, problem := range missing(it, dir) {
 			add("missing", problem)
 		}
 		// These are decoded, so an escape in JSON or YAML hides nothing.

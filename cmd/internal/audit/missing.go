@@ -12,12 +12,16 @@ import (
 )
 
 // missing says which of the programs that an item starts cannot be started.
-func missing(it *pack.Item) (problems []string) {
+func missing(it *pack.Item, dir string) (problems []string) {
 	var lines [][]string
 	switch {
 	case it.Server != nil && !it.Server.Remote():
 		if it.Server.Cwd == "" || !strings.Contains(it.Server.Command, "/") {
 			lines = [][]string{append([]string{it.Server.Command}, it.Server.Args...)}
+		}
+		// As in mcp-exec, "./x" is the manifest's file if there is one.
+		if _, err := exec.LookPath(path.Join(dir, it.Server.Command)); err == nil && it.Package.Tree == nil && strings.HasPrefix(it.Server.Command, "./") {
+			return nil
 		}
 	case it.LSP != nil:
 		lines = [][]string{append([]string{it.LSP.Command}, it.LSP.Args...)}

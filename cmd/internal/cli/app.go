@@ -109,3 +109,14 @@ func findHost(name string) (*native.Host, error) {
 	}
 	return h, nil
 }
+
+func findHosts(names []string) (hosts []*native.Host, err error) {
+	for _, name := range names {
+		h, err := findHost(name)
+		if err != nil {
+			return nil, err
+		}
+		hosts = append(hosts, h)
+	}
+	return hosts, nil
+}

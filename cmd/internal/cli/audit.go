@@ -35,7 +35,7 @@ func (a *app) audit(asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	result, err := audit.Mode(in)
+	result, err := audit.Mode(in, p.Dir)
 	if err != nil {
 		return err
 	}

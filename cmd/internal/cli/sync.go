@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"agentpack/cmd/internal/host/native"
-
 	"github.com/spf13/pflag"
 )
 
@@ -22,13 +20,9 @@ func syncCommand() command {
 }
 
 func (a *app) sync(harnesses []string) error {
-	var hosts []*native.Host
-	for _, name := range harnesses {
-		h, err := findHost(name)
-		if err != nil {
-			return err
-		}
-		hosts = append(hosts, h)
+	hosts, err := findHosts(harnesses)
+	if err != nil {
+		return err
 	}
 	p, err := a.project()
 	if err != nil {

@@ -69,6 +69,7 @@ func commands() []command {
 			// Upkeep.
 			trustCommand(),
 			auditCommand(),
+			doctorCommand(),
 			importCommand(),
 			verifyCommand(),
 			gcCommand(),

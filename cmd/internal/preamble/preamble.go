@@ -116,11 +116,8 @@ func (p Preamble) read(source, file string) (Preamble, error) {
 func Files(place native.Place) (files []string, roles map[string][]string, err error) {
 	roles = map[string][]string{}
 	var seen fileSet
-	for _, dir := range filepath.SplitList(cmp.Or(os.Getenv("AGENT_PREAMBLE_PATH"), DefaultPath)) {
-		if dir == "" {
-			continue
-		}
-		if dir = expand(dir, place); !seen.add(dir) {
+	for _, dir := range Dirs(place) {
+		if !seen.add(dir) {
 			continue
 		}
 		entries, err := os.ReadDir(filepath.Join(dir, "AGENTS.md.d"))
@@ -147,6 +144,16 @@ func Files(place native.Place) (files []string, roles map[string][]string, err e
 		}
 	}
 	return files, roles, nil
+}
+
+// Dirs returns the directories of the preamble path.
+func Dirs(place native.Place) (dirs []string) {
+	for _, dir := range filepath.SplitList(cmp.Or(os.Getenv("AGENT_PREAMBLE_PATH"), DefaultPath)) {
+		if dir != "" {
+			dirs = append(dirs, expand(dir, place))
+		}
+	}
+	return dirs
 }
 
 func expand(dir string, place native.Place) string {

@@ -65,3 +65,18 @@ func turnOn(mode manifest.Mode, pkg *pack.Package) manifest.Mode {
 	}
 	return mode
 }
+
+// Peek is Load for a project that has been read, but leaves the lock as it is.
+// drifted says that Load would have changed it.
+func (p *Project) Peek(ctx context.Context, modeName string) (in render.Input, drifted bool, err error) {
+	if _, err = p.Manifest.Mode(modeName); err == nil {
+		in, err = p.Resolve(ctx, p.Manifest, p.Lock, nil)
+	}
+	if err != nil {
+		return in, false, err
+	}
+	if in.Mode, drifted = modeName, pinsDiffer(p.Lock, in.Lock); len(p.With) > 0 {
+		in, err = p.addWith(ctx, in)
+	}
+	return in, drifted, err
+}

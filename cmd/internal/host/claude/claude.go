@@ -14,7 +14,7 @@ import (
 // Host returns Claude Code.
 func Host() *native.Host {
 	return &native.Host{
-		Keeps: keeps, Sees: sees,
+		Keeps: keeps, Sees: sees, Check: check,
 
 		Conversations: conversations(),
 

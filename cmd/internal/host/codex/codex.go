@@ -12,7 +12,7 @@ import (
 // Host returns Codex.
 func Host() *native.Host {
 	return &native.Host{
-		Keeps: keeps, Sees: sees,
+		Keeps: keeps, Sees: sees, Check: check,
 
 		Conversations: conversations(),
 

@@ -18,7 +18,7 @@ import (
 // Host returns the GitHub Copilot CLI.
 func Host() *native.Host {
 	return &native.Host{
-		Sees: sees,
+		Sees: sees, Check: check,
 
 		Conversations: conversations(),
 

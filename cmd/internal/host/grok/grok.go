@@ -19,7 +19,7 @@ func Host() *native.Host {
 		Loads:    loads,
 		Prepare:  prepare,
 		Headless: headless,
-		Sees:     sees,
+		Sees:     sees, Check: check,
 	}
 }
 

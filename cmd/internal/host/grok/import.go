@@ -17,7 +17,7 @@ func sees(p native.Place, watch *stamp.Stamp) []native.Source {
 	var store struct {
 		Folders map[string]struct{ Trusted bool }
 	}
-	data, _ := watch.ReadFile(p.Dir("GROK_HOME", ".grok") + "/trusted_folders.toml")
+	data, _ := watch.ReadFile(configDir(p) + "/trusted_folders.toml")
 	_ = toml.Unmarshal(data, &store) // what Grok cannot read trusts nothing
 	if !store.Folders[p.Cwd].Trusted && !store.Folders[p.Root].Trusted && !store.Folders[p.MainCheckout()].Trusted {
 		return nil

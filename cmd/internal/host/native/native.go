@@ -34,6 +34,8 @@ type Host struct {
 	Keeps func() []Source
 	// Sees returns those sources, of any harness, that it would load if started now.
 	Sees func(Place, *stamp.Stamp) []Source
+	// Check asks its real program what it has of a rendered directory, for doctor.
+	Check func(*Probe) error
 	// Loads returns the instruction files that it reads by itself, whether or not
 	// they exist.
 	Loads func(Place) []string

@@ -25,7 +25,7 @@ import (
 // Host returns OpenCode.
 func Host() *native.Host {
 	return &native.Host{
-		Keeps: keeps, Sees: sees,
+		Keeps: keeps, Sees: sees, Check: check,
 
 		Conversations: conversations(),
 

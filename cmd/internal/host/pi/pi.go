@@ -14,6 +14,8 @@ import (
 // Host returns pi.
 func Host() *native.Host {
 	return &native.Host{
+		Check: check,
+
 		Conversations: conversations(),
 
 		Harness:  pi.Harness{},

@@ -1,0 +1,106 @@
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/render/harness/claude"
+)
+
+type named []struct{ Name string }
+
+func (list named) names() (names []string) {
+	for _, it := range list {
+		names = append(names, it.Name)
+	}
+	return names
+}
+
+// check uses the control requests of Claude Code's SDK. No prompt is ever sent.
+func check(p *native.Probe) error {
+	args := []string{"--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--no-session-persistence"}
+	run, err := p.Start(nil, nil, args...)
+	if err != nil {
+		return err
+	}
+	defer run.Stop(3 * time.Second)
+	var has struct {
+		Commands, Agents, MCPServers named
+		Hooks                        []struct {
+			Event, PluginName string
+			Disabled          bool
+		}
+	}
+	type reply struct {
+		Type     string
+		Response struct {
+			Error    string
+			Response json.RawMessage
+		}
+	}
+	for _, request := range []string{"initialize", "mcp_status", "get_hooks_listing"} {
+		run.Send(fmt.Sprintf(`{"type":"control_request","request_id":%[1]q,"request":{"subtype":%[1]q}}`, request))
+		if err := native.Await(run, func(r reply) (bool, error) {
+			if r.Type != "control_response" {
+				return false, nil
+			} else if r.Response.Error != "" {
+				return true, fmt.Errorf("it refuses %s: %s", request, r.Response.Error)
+			}
+			return true, json.Unmarshal(r.Response.Response, &has)
+		}); err != nil {
+			return err
+		}
+	}
+
+	p.Expect("skill", rendered(p, "skills/*/SKILL.md"), has.Commands.names())
+	p.Expect("command", rendered(p, "commands/*.md"), has.Commands.names())
+	p.Expect("agent", rendered(p, "agents/*.md"), has.Agents.names())
+	p.Expect("server", p.Servers, has.MCPServers.names())
+	var want, have []string
+	for _, file := range p.Glob("plugins/*/" + claude.HooksFile) {
+		var declared struct{ Hooks map[string]any }
+		if err := p.ReadJSON(file, &declared); err != nil {
+			return err
+		}
+		for _, event := range native.Rest(declared.Hooks) {
+			want = append(want, plugin(file)+":"+event)
+		}
+	}
+	for _, h := range has.Hooks {
+		if !h.Disabled {
+			have = append(have, strings.TrimSuffix(h.PluginName, "@inline")+":"+h.Event)
+		}
+	}
+	p.Expect("hook event", want, have)
+	p.Skip("language servers", len(p.Glob("plugins/*/.lsp.json")) > 0)
+	if p.Preamble == "" {
+		return nil
+	}
+	opens, err := p.OpensPreamble(args...)
+	p.Confirm("the preamble", opens)
+	return err
+}
+
+func plugin(file string) string { return strings.Split(file, "/")[1] }
+
+// rendered returns what Claude Code calls the plugins' documents.
+func rendered(p *native.Probe, pattern string) (names []string) {
+	for _, file := range p.Glob("plugins/*/" + pattern) {
+		name := native.ItemName(file)
+		if doc, err := (native.Own{File: filepath.Join(p.Dir, file)}).Doc(); err == nil {
+			if shown, _ := doc.Get("user-invocable"); fmt.Sprint(shown) == "false" {
+				p.Skip("skills that only the model can start", true)
+				continue
+			}
+			if strings.HasPrefix(pattern, "agents/") {
+				name = doc.Title
+			}
+		}
+		names = append(names, plugin(file)+":"+name)
+	}
+	return names
+}

@@ -1,0 +1,56 @@
+package opencode
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"agentpack/cmd/internal/host/native"
+	"agentpack/render/layout"
+)
+
+// check reads OpenCode's configuration as our plugin has left it, and its skills.
+func check(p *native.Probe) error {
+	var want struct {
+		Agents map[string]any
+		Own    struct{ Skills, Commands, LSP map[string]any }
+	}
+	if err := p.ReadJSON("adapter/config.json", &want); err != nil {
+		return err
+	}
+	var config struct {
+		Agent, Command, MCP, Skills map[string]any
+		LSP                         any
+		Instructions                []string
+	}
+	var skills []struct{ Name string }
+	// One after the other: two at once race to set up its database.
+	for _, query := range []struct {
+		name string
+		into any
+	}{{"config", &config}, {"skill", &skills}} {
+		out, err := p.Output(nil, "debug", query.name)
+		if err != nil {
+			return err
+		}
+		if json.Unmarshal(out, query.into) != nil {
+			return fmt.Errorf("`debug %s` did not print the JSON that it used to", query.name)
+		}
+	}
+	var names []string
+	for _, skill := range skills {
+		names = append(names, skill.Name)
+	}
+	p.Expect("skill", native.Rest(want.Own.Skills), names)
+	p.Expect("command", native.Rest(want.Own.Commands), native.Rest(config.Command))
+	p.Expect("agent", native.Rest(want.Agents), native.Rest(config.Agent))
+	p.Expect("server", p.Servers, native.Rest(config.MCP))
+	p.Expect("language server", native.Rest(want.Own.LSP), native.Rest(native.Table(config.LSP)))
+	p.Confirm("the plugin that runs hooks", config.Skills["paths"] != nil)
+	if p.Preamble != "" {
+		p.Confirm("the preamble", slices.ContainsFunc(config.Instructions, func(file string) bool { return filepath.Base(file) == layout.PreambleFile }))
+	}
+	p.Skip("that hooks fire", len(p.Glob(layout.HooksFile)) > 0)
+	return nil
+}
