@@ -138,7 +138,7 @@ func (r *reader) findLoose() {
 	for _, kind := range Kinds() {
 		r.findDefault(kind, "", nil)
 	}
-	if r.Module == DotAgents || r.Tree.Get("hooks/hooks.json") != nil {
+	if r.Module == DotAgents {
 		return
 	}
 	// Copilot keeps each hook file in a folder with its scripts.

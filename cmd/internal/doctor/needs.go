@@ -33,7 +33,12 @@ func (s *subject) checkPrograms() {
 		if strings.HasSuffix(f.Message, "not installed") {
 			fix = "install it, or put it on PATH"
 		}
-		s.add(Failure, "program", f.Package+": "+f.Message, fix+"; or turn the item off with `agentpack mode`")
+		// A command in a prompt may be only an example.
+		status := Failure
+		if kind, _, _ := strings.Cut(f.Message, " "); !slices.Contains([]pack.Kind{pack.HookDef, pack.MCP, pack.LSP}, pack.Kind(kind)) {
+			status = Warning
+		}
+		s.add(status, "program", f.Package+": "+f.Message, fix+"; or turn the item off with `agentpack mode`")
 	}
 	if len(s.findings) == before && len(result.Actions) > 0 {
 		s.add(OK, "program", "all that hooks and servers start is there", "")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,9 +57,9 @@ func check(p *native.Probe) error {
 		}
 	}
 
-	p.Expect("skill", rendered(p, "skills/*/SKILL.md"), has.Commands.names())
-	p.Expect("command", rendered(p, "commands/*.md"), has.Commands.names())
-	p.Expect("agent", rendered(p, "agents/*.md"), has.Agents.names())
+	expect(p, "skill", "skills/*/SKILL.md", has.Commands.names())
+	expect(p, "command", "commands/*.md", has.Commands.names())
+	expect(p, "agent", "agents/*.md", has.Agents.names())
 	p.Expect("server", p.Servers, has.MCPServers.names())
 	var want, have []string
 	for _, file := range p.Glob("plugins/*/" + claude.HooksFile) {
@@ -87,20 +88,22 @@ func check(p *native.Probe) error {
 
 func plugin(file string) string { return strings.Split(file, "/")[1] }
 
-// rendered returns what Claude Code calls the plugins' documents.
-func rendered(p *native.Probe, pattern string) (names []string) {
+// expect looks for the plugins' documents, which Claude Code lists by their
+// frontmatter's name if that will do for one, else by their file's.
+func expect(p *native.Probe, kind, pattern string, have []string) {
+	var want []string
 	for _, file := range p.Glob("plugins/*/" + pattern) {
-		name := native.ItemName(file)
+		name := plugin(file) + ":" + native.ItemName(file)
 		if doc, err := (native.Own{File: filepath.Join(p.Dir, file)}).Doc(); err == nil {
 			if shown, _ := doc.Get("user-invocable"); fmt.Sprint(shown) == "false" {
 				p.Skip("skills that only the model can start", true)
 				continue
 			}
-			if strings.HasPrefix(pattern, "agents/") {
-				name = doc.Title
+			if titled := plugin(file) + ":" + doc.Title; slices.Contains(have, titled) {
+				name = titled
 			}
 		}
-		names = append(names, plugin(file)+":"+name)
+		want = append(want, name)
 	}
-	return names
+	p.Expect(kind, want, have)
 }

@@ -52,7 +52,7 @@ func limits(o *native.Original, settings map[string]any) []pack.Field {
 		if slices.Contains([]string{"write", "patch", "multiedit"}, tool) {
 			tool = "edit"
 		}
-		if on == false {
+		if on != true {
 			verdicts[tool] = "deny"
 		} else if verdicts[tool] == "" {
 			verdicts[tool] = "allow"
