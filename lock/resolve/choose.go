@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"golang.org/x/mod/semver"
 
 	"agentpack/lock"
 	"agentpack/lock/git"
@@ -94,8 +94,8 @@ func holds(c manifest.Constraint, ref git.Ref) bool {
 	case c.Commit != "":
 		return ref.Commit == c.Commit
 	case c.Version != "":
-		allowed, err := semver.NewConstraint(c.Version)
-		return isTag && err == nil && version(tag) != nil && allowed.Check(version(tag))
+		allowed, _ := parseRange(c.Version)
+		return isTag && version(tag) != "" && allowed.allows(version(tag))
 	case c.Branch != "":
 		return ref.Name == "refs/heads/"+c.Branch
 	case c.Tag != "":
@@ -106,19 +106,10 @@ func holds(c manifest.Constraint, ref git.Ref) bool {
 	return true
 }
 
-// version returns nil for a tag that is not a whole semantic version.
-func version(tag string) *semver.Version {
-	v, err := semver.StrictNewVersion(strings.TrimPrefix(tag, "v"))
-	if err != nil {
-		return nil
-	}
-	return v
-}
-
 // releases returns the tags that are versions, highest first.
 func releases(refs *git.Refs) []string {
-	tags := slices.DeleteFunc(refs.Tags(), func(tag string) bool { return version(tag) == nil })
-	slices.SortStableFunc(tags, func(a, b string) int { return version(b).Compare(version(a)) })
+	tags := slices.DeleteFunc(refs.Tags(), func(tag string) bool { return version(tag) == "" })
+	slices.SortStableFunc(tags, func(a, b string) int { return semver.Compare(version(b), version(a)) })
 	return tags
 }
 
@@ -179,7 +170,7 @@ func (r *Resolver) candidates(ctx context.Context, url string, c manifest.Constr
 		}
 	}
 	if c.Version != "" {
-		if _, err := semver.NewConstraint(c.Version); err != nil {
+		if _, ok := parseRange(c.Version); !ok {
 			return nil, fmt.Errorf(`version %q is not a range; write one such as "^1.2" or ">=1.0, <1.5"`, c.Version)
 		}
 	}

@@ -122,7 +122,7 @@ func readRef(ctx context.Context, repo *git.Repo, ref string) (manifest.Constrai
 		c = manifest.Constraint{Tag: ref}
 	case refs.Branch(ref).Commit != "":
 		c = manifest.Constraint{Branch: ref}
-	case refs.Tag("v"+ref).Commit != "" && version(ref) != nil:
+	case refs.Tag("v"+ref).Commit != "" && version(ref) != "":
 		c = manifest.Constraint{Tag: "v" + ref}
 	}
 	return c, err

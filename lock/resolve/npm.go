@@ -14,6 +14,8 @@ import (
 
 	"agentpack/lock"
 	"agentpack/lock/pack"
+
+	"golang.org/x/mod/semver"
 )
 
 // An npmSpec is an argument that one or more servers start from.
@@ -92,7 +94,7 @@ func (r *Resolver) askNPM(ctx context.Context, spec string) (string, error) {
 	versions, _ := answer.([]any)
 	best := ""
 	for _, v := range append(versions, answer) {
-		if text, _ := v.(string); lock.IsVersion(text) && version(text) != nil && (best == "" || version(text).GreaterThan(version(best))) {
+		if text, _ := v.(string); lock.IsVersion(text) && semver.Compare(version(text), version(best)) > 0 {
 			best = text
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"agentpack/lock"
+
+	"golang.org/x/mod/semver"
 )
 
 // A Drift is a pin that its remote has left behind. Its values are a version, a tag or a short commit.
@@ -61,9 +63,9 @@ func (r *Resolver) drift(ctx context.Context, n *node) Drift {
 	if wanted.Commit != n.pin.Commit {
 		d.Wanted = LabelAfter(n.pin, wanted)
 	}
-	if now := version(strings.TrimPrefix(wanted.Ref, "refs/tags/")); now != nil && wanted.Git == n.wants[0].Git {
+	if now := version(strings.TrimPrefix(wanted.Ref, "refs/tags/")); now != "" && wanted.Git == n.wants[0].Git {
 		for _, tag := range slices.Backward(releases(refs)) {
-			if v := version(tag); v.GreaterThan(now) && v.Prerelease() == "" {
+			if v := version(tag); semver.Compare(v, now) > 0 && semver.Prerelease(v) == "" {
 				d.Latest = tag
 			}
 		}

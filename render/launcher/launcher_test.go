@@ -25,7 +25,10 @@ func TestTextStaysText(t *testing.T) {
 		t.Run(shell[0], func(t *testing.T) {
 			rig.Need(t, shell[0])
 			root, err := filepath.EvalSymlinks(t.TempDir())
-			program := filepath.Join(root, "harness")
+			program, tool := filepath.Join(root, "harness"), filepath.Join(root, "tool")
+			if err == nil {
+				err = os.WriteFile(tool, []byte("#!/bin/sh\nexport AGENTPACK_PREPARED=\"$3\"\nshift 3\nexec \"$AGENTPACK_PREPARED/bin/h-m\" \"$@\"\n"), 0o755)
+			}
 			if err == nil {
 				err = os.WriteFile(program, []byte("#!/bin/sh\nprintf '%s\\0' \"$OWN\" \"$SET\" \"$DEFAULTED\" \"$@\"\n"), 0o755)
 			}
@@ -50,7 +53,10 @@ func TestTextStaysText(t *testing.T) {
 					}
 				}
 				cmd := exec.Command(shell[0], append(shell[1:], rapid.SampledFrom([]string{script, link}).Draw(t, "by"), arg)...)
-				cmd.Dir, cmd.Env = root, []string{"PATH=" + os.Getenv("PATH"), "AGENT_H_BIN=" + program, "GIVEN=" + value, "AGENTPACK_PREPARED=1"}
+				cmd.Dir, cmd.Env = root, []string{"PATH=" + os.Getenv("PATH"), "AGENT_H_BIN=" + program, "GIVEN=" + value, "AGENTPACK_BIN=" + tool}
+				if rapid.Bool().Draw(t, "prepared") {
+					cmd.Env = append(cmd.Env, "AGENT_PREAMBLE_PATH=.")
+				}
 				out, err := cmd.CombinedOutput()
 				got, want := strings.Split(string(out), "\x00"), []string{dir + "/" + word, value + literal, literal, word, "--dir=" + dir, model, flag, arg, ""}
 				if err != nil || !slices.Equal(got, want) {

@@ -53,7 +53,8 @@ const (
 	EnvWas = "AGENTPACK_WAS_"
 	// EnvHandover names a file for prepare to end the preamble with, once.
 	EnvHandover = "AGENTPACK_HANDOVER"
-	// EnvPrepared tells the launcher, once, that prepare has run.
+	// EnvPrepared tells the launcher, once, that prepare has run. It holds the rendered
+	// directory, which spares the launcher a process.
 	EnvPrepared = "AGENTPACK_PREPARED"
 )
 

@@ -65,7 +65,7 @@ func Exec(r Request) error {
 		return err
 	}
 	setenv(layout.EnvBin, self)
-	setenv(layout.EnvPrepared, "1")
+	setenv(layout.EnvPrepared, r.Dir)
 	if len(r.Roles) > 0 {
 		setenv(layout.EnvRoles, strings.Join(r.Roles, " "))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -138,6 +139,10 @@ func (p *Project) add(in render.Input, h *native.Host) (Built, error) {
 		return Built{}, err
 	}
 	entry, err := home.Store().Add(out.Name, out.Tree)
+	if err == nil {
+		// Harnesses judge permissions by the real path, and a home directory may be a link.
+		entry.Path, err = filepath.EvalSymlinks(entry.Path)
+	}
 	return Built{Dir: entry.Path, Needs: ids(actions), Notes: out.Report.Notes, Dropped: Dropped(out.Report)}, err
 }
 

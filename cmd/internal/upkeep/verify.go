@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -87,11 +88,14 @@ func refetch(ctx context.Context, dir string, damaged []string, opts project.Opt
 }
 
 func rebuild(ctx context.Context, rc *project.Receipt, damaged []string, opts project.Options) error {
-	source := slices.ContainsFunc(rc.Sources, func(dir string) bool { return slices.Contains(damaged, dir) })
+	isDamaged := func(dir string) bool {
+		return slices.ContainsFunc(damaged, func(entry string) bool { return filepath.Base(entry) == filepath.Base(dir) })
+	}
+	source := slices.ContainsFunc(rc.Sources, isDamaged)
 	for name, built := range rc.Built {
 		harness, mode, _ := strings.Cut(name, "-")
 		h := host.Lookup(harness)
-		if h == nil || !source && !slices.Contains(damaged, built.Dir) {
+		if h == nil || !source && !isDamaged(built.Dir) {
 			continue
 		}
 		p, err := project.Find(rc.Cwd, opts)

@@ -19,9 +19,9 @@ func Host() *native.Host {
 		Finds:   finds,
 		Loads:   loads,
 		Prepare: prepare,
-		// Plan mode reads and never writes; no mode has no tools.
-		Headless: func(prompt string, _ bool) []string {
-			return []string{"--add-dir", ".", "--mode", "plan", "-p", prompt}
+		// Plan mode reads and never writes; no mode has no tools. It reads standard input only without -p.
+		Headless: func(bool) []string {
+			return []string{"--add-dir", ".", "--mode", "plan"}
 		},
 	}
 }

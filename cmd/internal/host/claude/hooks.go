@@ -13,13 +13,13 @@ func prepareHooks(l *native.Launch) {
 	}
 }
 
-func headless(prompt string, tools bool) []string {
+func headless(tools bool) []string {
 	list := ""
 	if tools {
 		list = "Read,Grep,Glob"
 	}
 	return []string{
 		"--print", "--no-session-persistence", "--strict-mcp-config", `--settings={"disableAllHooks":true}`,
-		"--tools=" + list, "--allowedTools=" + list, "--", prompt,
+		"--tools=" + list, "--allowedTools=" + list,
 	}
 }

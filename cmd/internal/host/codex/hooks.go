@@ -16,10 +16,10 @@ import (
 )
 
 // headless cannot take Codex's shell away, so it always gets a read-only one.
-func headless(prompt string, _ bool) []string {
+func headless(bool) []string {
 	return []string{
 		"exec", "--skip-git-repo-check", "--ephemeral", "--sandbox=read-only",
-		"-c", "approval_policy=never", "-c", "features.hooks=false", "--", prompt,
+		"-c", "approval_policy=never", "-c", "features.hooks=false",
 	}
 }
 

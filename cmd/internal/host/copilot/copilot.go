@@ -48,12 +48,12 @@ func loads(p native.Place) []string {
 	return append(p.Chain("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"), filepath.Join(configDir(p), "copilot-instructions.md"))
 }
 
-func headless(prompt string, tools bool) []string {
+func headless(tools bool) []string {
 	available := "none" // which is no tool's name
 	if tools {
 		available = "view,grep,rg,glob"
 	}
-	return []string{"--silent", "--no-custom-instructions", "--disable-builtin-mcps", "--available-tools=" + available, "--prompt=" + prompt}
+	return []string{"--silent", "--no-custom-instructions", "--disable-builtin-mcps", "--available-tools=" + available}
 }
 
 // complete gives a judge its model server back, and tells from the MCP servers'

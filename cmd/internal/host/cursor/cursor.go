@@ -24,8 +24,8 @@ func Host() *native.Host {
 			return nil
 		},
 		// Ask mode reads and never writes; no mode has no tools.
-		Headless: func(prompt string, _ bool) []string {
-			return []string{"--print", "--mode", "ask", "--output-format", "text", "--", prompt}
+		Headless: func(bool) []string {
+			return []string{"--print", "--mode", "ask", "--output-format", "text"}
 		},
 	}
 }

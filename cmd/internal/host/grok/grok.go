@@ -44,10 +44,10 @@ func loads(p native.Place) []string {
 		filepath.Join(configDir(p), "AGENTS.md"), filepath.Join(p.Home, ".claude/CLAUDE.md"))
 }
 
-func headless(prompt string, tools bool) []string {
+func headless(tools bool) []string {
 	allowed := "todo_write" // an empty list means every tool
 	if tools {
 		allowed = "read_file,grep,list_dir"
 	}
-	return []string{"--tools=" + allowed, "--disallowed-tools=search_tool,use_tool", "--verbatim", "--single=" + prompt}
+	return []string{"--tools=" + allowed, "--disallowed-tools=search_tool,use_tool", "--verbatim", "--prompt-file=/dev/stdin"}
 }

@@ -41,9 +41,9 @@ type Host struct {
 	Loads func(Place) []string
 	// Prepare adds what only this harness needs to a launch.
 	Prepare func(*Launch) error
-	// Headless returns the arguments that make its bare program answer one prompt
-	// on standard output. With tools, it may read files; it may never change any.
-	Headless func(prompt string, tools bool) []string
+	// Headless returns the arguments that make its bare program answer the prompt on
+	// its standard input. With tools, it may read files; it may never change any.
+	Headless func(tools bool) []string
 	// HeadlessEnv returns the NAME=VALUE entries that those arguments rely on.
 	HeadlessEnv func(tools bool) ([]string, error)
 	// Complete adds to a hook event what the harness's payload leaves out. It is

@@ -34,8 +34,8 @@ func Host() *native.Host {
 		Loads:   loads,
 		Prepare: prepare,
 
-		Headless: func(prompt string, _ bool) []string {
-			return []string{"run", "--agent", judge, "--title", "agentpack hook", "--", prompt}
+		Headless: func(bool) []string {
+			return []string{"run", "--agent", judge, "--title", "agentpack hook"}
 		},
 		HeadlessEnv: defineJudge,
 	}

@@ -56,11 +56,10 @@ func prepare(l *native.Launch) error {
 	return nil
 }
 
-func headless(prompt string, tools bool) []string {
+func headless(tools bool) []string {
 	args := []string{"--no-tools"}
 	if tools {
 		args = []string{"--tools", "read,grep,find,ls"}
 	}
-	// The space keeps a prompt from being read as a flag, a file or a command.
-	return append(args, "--no-session", "--no-skills", "--print", " "+prompt)
+	return append(args, "--no-session", "--no-skills", "--print")
 }
