@@ -81,20 +81,27 @@ func withoutItems(p *pack.Package, plugin *pack.Plugin, dir *store.Node) *store.
 	}
 	// What lies where harnesses look goes even if it is no item of this plugin.
 	removeSkills(tree, dir.Get("skills"), "skills")
-	for _, kind := range []string{"commands", "agents", "rules"} {
-		for file := range dir.Get(kind).All() {
-			if ext := path.Ext(file); ext == ".md" || ext == ".mdc" {
-				tree.Remove(kind + "/" + file)
-			}
-		}
-	}
-	tree.Remove(harness.SkillFile)
 	for _, it := range p.Items {
 		if file, inside := below(plugin.Dir, it.Path); it.Doc != nil && inside {
 			tree.Remove(file)
 		}
 	}
+	for _, file := range loaded("", tree.Root()) {
+		tree.Remove(file)
+	}
 	return tree.Root()
+}
+
+// loaded lists the files that a harness would load by itself if n lay at that
+// path of a plugin.
+func loaded(at string, n *store.Node) (files []string) {
+	if n.IsFile() && pack.Loaded(at) {
+		return []string{at}
+	}
+	for name, child := range n.Children() {
+		files = append(files, loaded(path.Join(at, name), child)...)
+	}
+	return files
 }
 
 func removeSkills(tree *store.Tree, dir *store.Node, at string) {

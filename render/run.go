@@ -2,7 +2,6 @@ package render
 
 import (
 	"slices"
-	"strings"
 
 	"agentpack/lock/manifest"
 	"agentpack/lock/pack"
@@ -59,7 +58,8 @@ func (s *selection) writeRun(b *harness.Build, run layout.Launch) {
 func (s *selection) repoSelectors(name string) *manifest.Mode {
 	only := func(lists ...[]string) []string {
 		list := slices.DeleteFunc(slices.Concat(lists...), func(selector string) bool {
-			return !strings.HasPrefix(selector, "repo:") && !strings.HasPrefix(selector, pack.DotAgents+":")
+			parsed, _ := manifest.ParseSelector(selector) // the manifest was checked
+			return parsed.Kind != manifest.SelectRepo && parsed.Module != pack.DotAgents
 		})
 		slices.Sort(list)
 		return slices.Compact(list)

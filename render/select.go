@@ -126,6 +126,10 @@ func (s *selection) mergeRoutes() {
 		}
 		return path.Join(r.Package.Origin, r.Path)
 	}, func(kept, other *row) bool {
+		// A marketplace's entries that share a directory each declare their own hooks and servers.
+		if other.Doc == nil && other.Package.Origin == kept.Package.Origin && !identical(kept.Item.Item, other.Item.Item) {
+			return false
+		}
 		// At different commits, the dependency that names it more exactly decides.
 		closer := len(other.Package.Origin) > len(kept.Package.Origin)
 		if other.On && (!kept.On || closer && !identical(kept.Item.Item, other.Item.Item)) {

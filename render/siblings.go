@@ -44,23 +44,13 @@ func keepShared(b *harness.Build, group *store.Node, at string) {
 		return // the package's root, not a folder of skills
 	}
 	for name, dir := range group.Children() {
-		if dir.IsDir() && name[0] != '.' && !holdsSkill(dir) && b.Out.Root().Get(at+"/"+name) == nil {
+		if dir.IsDir() && name[0] != '.' && b.Out.Root().Get(at+"/"+name) == nil && !holdsSkill(dir) {
 			b.Out.Put(at+"/"+name, dir)
 		}
 	}
 }
 
-func holdsSkill(dir *store.Node) bool {
-	if dir.Get(harness.SkillFile) != nil {
-		return true
-	}
-	for _, child := range dir.Children() {
-		if child.IsDir() && holdsSkill(child) {
-			return true
-		}
-	}
-	return false
-}
+func holdsSkill(n *store.Node) bool { return loaded("skills/any", n) != nil }
 
 // keepRef copies one referenced file from source to target if that is needed and
 // loads nothing. Otherwise it says what is lacking.
@@ -96,17 +86,16 @@ func (s *selection) keepRef(b *harness.Build, it *harness.Item, ref, source, tar
 		return ""
 	}
 	// Its own plugin is the only place where a copy cannot be in another's way.
-	if _, inside := below(it.Plugin.Dir, target); !inside || holdsSkill(n) || path.Base(source) == harness.SkillFile || loads(it.Plugin, target) {
+	if rel, inside := below(it.Plugin.Dir, target); !inside || holdsSkill(n) || path.Base(source) == harness.SkillFile || takesEffect(rel, n) {
 		return "is delivered elsewhere: " + b.Intact(it.Item, source) + " in the rendered directory"
 	}
 	b.Out.Put(target, n)
 	return ""
 }
 
-// loads reports whether a harness could take a file at this place for a
-// declaration, which would run code that nobody agreed to.
-func loads(plugin *harness.Plugin, file string) bool {
-	rel, _ := below(plugin.Dir, file)
-	top, _, _ := strings.Cut(rel, "/")
-	return top == "hooks" || top == "monitors" || top == "commands" || top[0] == '.' || path.Ext(top) == ".json"
+// takesEffect reports whether putting n at that path of a plugin could bring
+// back an item that is off, or run code that nobody agreed to.
+func takesEffect(at string, n *store.Node) bool {
+	top, _, _ := strings.Cut(at, "/")
+	return strings.EqualFold(top, pack.ProgramDir) || loaded(at, n) != nil
 }

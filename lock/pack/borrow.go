@@ -40,7 +40,7 @@ func (e *Entry) Borrow(root *store.Node) {
 				listed, borrows = append(listed, written), borrows || inside && len(r.expand(shared, kind)) > 0
 			}
 		}
-		for _, name := range defaultPaths(kind) {
+		for _, name := range DefaultPaths(kind) {
 			if len(listed) == 0 && root.Get(join(e.Dir, name)) != nil {
 				listed = append(listed, "./"+join(e.Dir, name))
 			}

@@ -44,7 +44,7 @@ func (r *reader) addPath(p *Plugin, kind Kind, m manifest, written string) bool 
 	}
 	names := r.expand(name, kind)
 	if len(names) == 0 {
-		if local, _ := below("", rel); slices.Contains(defaultPaths(kind), local) || m.shared && len(r.expand(local, kind)) > 0 {
+		if local, _ := below("", rel); slices.Contains(DefaultPaths(kind), local) || m.shared && len(r.expand(local, kind)) > 0 {
 			return false // a default that is not used, or an item of the repository around the plugin
 		} else if m.shared {
 			return lost("is not in the plugin; add it from the root of its repository")
@@ -62,14 +62,14 @@ func (r *reader) addPath(p *Plugin, kind Kind, m manifest, written string) bool 
 			continue
 		}
 		if r.Tree.Get(name).IsDir() {
-			name = join(name, path.Base(defaultPaths(kind)[0]))
+			name = join(name, path.Base(DefaultPaths(kind)[0]))
 		}
 		if !r.Tree.Get(name).IsFile() || path.Ext(name) == ".mcpb" || path.Ext(name) == ".dxt" {
 			return lost("is not a JSON file")
 		}
 		r.addConfigFile(kind, name, p)
 		if within(name, p.Dir) {
-			p.declares(strings.TrimPrefix(name[len(p.Dir):], "/"))
+			p.Declarations = append(p.Declarations, strings.TrimPrefix(name[len(p.Dir):], "/"))
 		}
 	}
 	return true

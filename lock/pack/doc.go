@@ -21,10 +21,14 @@ type Doc struct {
 	// absent; empty means no tools. A Cursor agent's `readonly` becomes a list.
 	Tools       []string
 	DeniedTools []string // disallowedTools
-	Model       string   // as written; "" for inherit
-	Color       string
-	Hint        string // argument-hint, as source text
-	Manual      bool   // disable-model-invocation: only the user starts it
+	// Translated says that an agent's own "tools" and "disallowedTools" do not
+	// spell out those two lists.
+	Translated bool
+
+	Model  string // as written; "" for inherit
+	Color  string
+	Hint   string // argument-hint, as source text
+	Manual bool   // disable-model-invocation: only the user starts it
 
 	Always bool     // a rule that applies to every conversation
 	Globs  []string // the paths that a rule applies to

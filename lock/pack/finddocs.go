@@ -8,8 +8,8 @@ import (
 	"agentpack/nix/store"
 )
 
-// defaultPaths returns where a kind lies when no manifest says so.
-func defaultPaths(kind Kind) []string {
+// DefaultPaths returns where a kind lies when no manifest says so.
+func DefaultPaths(kind Kind) []string {
 	switch kind {
 	case Skill:
 		return []string{"skills"}
@@ -30,7 +30,7 @@ func defaultPaths(kind Kind) []string {
 // findDefault reads a kind from its usual places below dir, and reports
 // whether any of them exists.
 func (r *reader) findDefault(kind Kind, dir string, plugin *Plugin) (exists bool) {
-	for i, base := range defaultPaths(kind) {
+	for i, base := range DefaultPaths(kind) {
 		name := join(dir, base)
 		switch node := r.Tree.Get(name); {
 		case kind == HookDef && exists: // the same hooks for another harness

@@ -139,7 +139,7 @@ func (r *reader) nameItems() {
 			continue
 		}
 		name := it.Name
-		if parent := path.Base(path.Dir(it.Path)); it.Kind != Rule && parent != "." && !slices.Contains(defaultPaths(it.Kind), parent) {
+		if parent := path.Base(path.Dir(it.Path)); it.Kind != Rule && parent != "." && !slices.Contains(DefaultPaths(it.Kind), parent) {
 			name = Slug(parent + "-" + name)
 		}
 		k.name = name

@@ -3,6 +3,7 @@ package pack
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -117,13 +118,19 @@ func yamlFields(front string) (fields []Field, strict, ok bool) {
 		return nil, false, false
 	}
 	var list fieldList
-	strict = true
+	// YAML 1.1 and 1.2 differ on what ends a line, and only one document is read here.
+	strict = !strings.ContainsAny(front, "\u0085\u2028\u2029") && !strings.Contains(front, "\n...")
 	values := decoder{budget: 4*len(front) + 1024}
 	for pair := range slices.Chunk(root.Content, 2) {
 		key, node := pair[0].Value, pair[1]
 		value := values.value(node)
 		if values.budget < 0 || pair[0].Kind != yaml.ScalarNode {
 			return nil, false, false
+		}
+		if key == "<<" { // Claude Code 2.1.358 obeys hooks that come this way
+			list.merge(value)
+			strict = false
+			continue
 		}
 		if _, seen := list.index[key]; !seen {
 			if text, meant := meantAsText(key, node, front); meant {
@@ -237,6 +244,22 @@ func (l *fieldList) set(key string, value any) {
 	}
 	l.index[key] = len(l.list)
 	l.list = append(l.list, Field{key, value})
+}
+
+// merge adds the keys of a mapping, or of a list of them, that are not set.
+func (l *fieldList) merge(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, element := range value {
+			l.merge(element)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if _, set := l.index[key]; !set && key != "<<" {
+				l.set(key, value[key])
+			}
+		}
+	}
 }
 
 func (l *fieldList) fields() []Field {

@@ -55,8 +55,8 @@ type Plugin struct {
 	Dir         string // relative to the package; "" for its root
 	Description string
 	Version     string
-	// Declarations are the files, relative to Dir, that a harness would load by
-	// itself: every plugin manifest, catalogue, and hook, MCP or LSP file.
+	// Declarations are the hook, MCP and LSP files that its manifests name,
+	// relative to Dir. See Loaded for those that need no naming.
 	Declarations []string
 }
 

@@ -93,7 +93,7 @@ func (r *reader) findPlugin(dir, entry string) {
 		p.Name = path.Base(dir)
 	}
 	p.Name = Slug(cmp.Or(p.Name, r.name()))
-	r.declare(p, manifests)
+	r.reportUnread(p, manifests)
 	first := len(r.Items)
 	for i, kind := range Kinds() {
 		r.findComponent(p, kind, componentKeys()[i], manifests)
@@ -144,7 +144,7 @@ func (r *reader) findComponent(p *Plugin, kind Kind, key string, manifests []man
 		case found && m.isClaudes() && kind == Skill:
 			r.addChildSkills(join(p.Dir, "skills"), p)
 		case found && m.isClaudes() && isConfig(kind):
-			for _, name := range present(r.Tree.Get(p.Dir), defaultPaths(kind)[0]) {
+			for _, name := range present(r.Tree.Get(p.Dir), DefaultPaths(kind)[0]) {
 				r.addConfigFile(kind, join(p.Dir, name), p)
 			}
 		}
@@ -173,25 +173,13 @@ func isEmpty(raw json.RawMessage) bool {
 	return (raw[0] == '{' || raw[0] == '[') && strings.TrimSpace(string(raw[1:len(raw)-1])) == ""
 }
 
-// declare lists the files that a harness would load by itself, and reports
-// those that hold no items.
-func (r *reader) declare(p *Plugin, manifests []manifest) {
-	dir := r.Tree.Get(p.Dir)
-	p.declares(present(dir, slices.Concat(manifestFiles(), CatalogueFiles(), defaultPaths(HookDef), defaultPaths(MCP), defaultPaths(LSP))...)...)
-	const reason = "%s left out, because Claude Code would run or apply them outside any mode"
-	for _, foreign := range [][2]string{{"monitors/monitors.json", "monitors"}, {"settings.json", "settings"}} {
-		if dir.Get(foreign[0]).IsFile() {
-			p.declares(foreign[0])
-			r.problem(join(p.Dir, foreign[0]), reason, "the plugin's "+foreign[1]+" are")
+// reportUnread reports what a harness would load by itself and is no item.
+func (r *reader) reportUnread(p *Plugin, manifests []manifest) {
+	const reason = "%s left out, because a harness would run or apply them outside any mode"
+	for _, unread := range append(unreadFiles(), [2]string{"output-styles", "output styles"}) {
+		if name := join(p.Dir, unread[0]); r.Tree.Get(name) != nil {
+			r.problem(name, reason, "the plugin's "+unread[1]+" are")
 		}
-	}
-	if styles := dir.Get("output-styles"); styles.IsDir() {
-		for name, node := range styles.All() {
-			if node.IsFile() {
-				p.declares("output-styles/" + name)
-			}
-		}
-		r.problem(join(p.Dir, "output-styles"), reason, "the plugin's output styles are")
 	}
 	for _, m := range manifests {
 		for _, key := range foreignKeys() {
@@ -200,10 +188,4 @@ func (r *reader) declare(p *Plugin, manifests []manifest) {
 			}
 		}
 	}
-}
-
-func (p *Plugin) declares(names ...string) {
-	p.Declarations = append(p.Declarations, names...)
-	slices.Sort(p.Declarations)
-	p.Declarations = slices.Compact(p.Declarations)
 }

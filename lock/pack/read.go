@@ -125,7 +125,7 @@ func (r *reader) findUnlisted(m *Marketplace) {
 		r.findLoose()
 	default:
 		for _, kind := range docKinds() {
-			dir := defaultPaths(kind)[0]
+			dir := DefaultPaths(kind)[0]
 			if r.Tree.Get(dir).IsDir() && !slices.ContainsFunc(r.Items, func(it *Item) bool { return within(it.Path, dir) }) {
 				r.problem(dir, "no plugin of the marketplace lists it; to use it, add this directory as a package")
 			}

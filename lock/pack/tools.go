@@ -35,6 +35,12 @@ func (d *Doc) readTools(kind Kind) {
 			d.Tools = slices.DeleteFunc(d.Tools, func(tool string) bool { return !slices.Contains(reading, tool) })
 		}
 	}
+	spells := func(key string, tools []string) bool {
+		value, _ := d.Get(key)
+		_, switches := value.(map[string]any)
+		return !switches && slices.Equal(splitList(value, ", \n"), tools)
+	}
+	d.Translated = kind == Agent && (!spells("tools", d.Tools) || !spells("disallowedTools", d.DeniedTools))
 }
 
 func addTools(tools, names []string) []string {

@@ -75,7 +75,7 @@ func (r *reader) findBareDocs() {
 	var folder Kind
 	name := strings.ToLower(r.name())
 	for _, kind := range docKinds() {
-		if plural := defaultPaths(kind)[0]; name == plural || kind != Skill && strings.HasSuffix(name, plural) {
+		if plural := DefaultPaths(kind)[0]; name == plural || kind != Skill && strings.HasSuffix(name, plural) {
 			folder = kind
 		}
 	}

@@ -45,7 +45,11 @@ func words(s *pack.Server) []string {
 
 func (b *Build) serve(it *Item, name string, s *pack.Server) Program {
 	entry := layout.Server{Home: layout.Home{Package: it.Package.Module}, Server: *s}
-	if !s.Remote() && (s.Cwd != "" || slices.ContainsFunc(words(s), usesPackage)) {
+	inPackage := s.Cwd != "" || slices.ContainsFunc(words(s), usesPackage)
+	if it.Package.Module == pack.DotAgents { // its relative paths mean the project
+		inPackage = slices.ContainsFunc(append(words(s), s.Cwd), namesRoot)
+	}
+	if !s.Remote() && inPackage {
 		if entry.Root = b.Root(it.Item); entry.Root != "" {
 			hash, err := b.Out.Root().Get(entry.Root).Hash()
 			entry.Digest, b.Err = hash.Entry("package"), cmp.Or(b.Err, err)
@@ -71,9 +75,10 @@ func (b *Build) serve(it *Item, name string, s *pack.Server) Program {
 // needsShim also catches text that a harness would expand by its own rules.
 func needsShim(word string) bool { return strings.ContainsAny(word, "${") || usesPackage(word) }
 
-func usesPackage(word string) bool {
-	return strings.HasPrefix(word, "./") ||
-		slices.ContainsFunc(vars.Refs(word), func(r vars.Ref) bool { return slices.Contains(pack.RootVars(), r.Name) })
+func usesPackage(word string) bool { return strings.HasPrefix(word, "./") || namesRoot(word) }
+
+func namesRoot(word string) bool {
+	return slices.ContainsFunc(vars.Refs(word), func(r vars.Ref) bool { return slices.Contains(pack.RootVars(), r.Name) })
 }
 
 // Provided reports whether agentpack sets this variable for a server, so that

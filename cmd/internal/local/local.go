@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
 
-// Scan lists the package in dir, and refuses one whose own MCP file holds a
+// Scan lists the package in dir, and refuses one whose MCP or hook file holds a
 // literal credential before that can be copied anywhere. watch may be nil.
 func Scan(dir string, watch *stamp.Stamp) (*store.Node, error) {
 	watch.Watch(dir)
@@ -76,19 +77,39 @@ func (s *scanner) filter(patterns []gitignore.Pattern) store.Filter {
 }
 
 func refuseCredentials(dir string, tree *store.Node) error {
-	for _, name := range []string{"mcp.json", ".mcp.json"} {
-		if !tree.Get(name).IsFile() {
-			continue
-		}
-		data, err := tree.Get(name).Read()
-		if err != nil {
-			return err
-		}
-		servers, _, _ := pack.ReadServers(data) // a broken file is reported when the package is read
-		for key, server := range servers {
-			if err := server.Literal(); err != nil {
-				return fmt.Errorf("%s: server %q: %w", filepath.Join(dir, name), key, err)
+	for _, kind := range []pack.Kind{pack.MCP, pack.HookDef} {
+		for _, name := range pack.DefaultPaths(kind) {
+			if !tree.Get(name).IsFile() {
+				continue
 			}
+			data, err := tree.Get(name).Read()
+			if err != nil {
+				return err
+			}
+			if err := literal(kind, data); err != nil {
+				return fmt.Errorf("%s: %w", filepath.Join(dir, name), err)
+			}
+		}
+	}
+	return nil
+}
+
+// literal passes over a broken file, which is reported when the package is read.
+func literal(kind pack.Kind, data []byte) error {
+	if kind == pack.MCP {
+		servers, _, _ := pack.ReadServers(data)
+		for _, key := range slices.Sorted(maps.Keys(servers)) {
+			if err := servers[key].Literal(); err != nil {
+				return fmt.Errorf("server %q: %w", key, err)
+			}
+		}
+		return nil
+	}
+	hooks, _, _ := pack.ReadHooks(data)
+	for _, h := range hooks {
+		// Not its command: one that guards against secrets has to spell them.
+		if err := (&pack.Server{URL: h.URL, Headers: h.Headers, Env: h.Env}).Literal(); err != nil {
+			return fmt.Errorf("%s hook: %w", h.Event, err)
 		}
 	}
 	return nil

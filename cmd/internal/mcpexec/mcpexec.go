@@ -19,6 +19,7 @@ import (
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/lock/vars"
 	"agentpack/nix/store"
@@ -41,21 +42,21 @@ func Resolve(dir, name string) (*pack.Server, error) {
 	if !ok {
 		return nil, fmt.Errorf("no server %q in %s", name, dir)
 	}
-	s, err := resolve(dir, entry)
+	s, err := resolve(dir, name, entry)
 	if err != nil {
 		return nil, fmt.Errorf("server %q: %w", name, err)
 	}
 	return s, nil
 }
 
-func resolve(dir string, entry layout.Server) (*pack.Server, error) {
+func resolve(dir, name string, entry layout.Server) (*pack.Server, error) {
 	s := &entry.Server
 	for _, ref := range s.Refs() {
 		if !ref.Optional && !harness.Provided(ref.Name) && os.Getenv(ref.Name) == "" {
 			return nil, fmt.Errorf("%s is not set", ref.Name)
 		}
 	}
-	provided, base, err := provide(dir, entry)
+	provided, base, err := provide(dir, name, entry)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +103,7 @@ func resolve(dir string, entry layout.Server) (*pack.Server, error) {
 
 // provide returns the variables that we give a server, and the directory that
 // its relative paths start from.
-func provide(dir string, entry layout.Server) (provided map[string]string, base string, err error) {
+func provide(dir, server string, entry layout.Server) (provided map[string]string, base string, err error) {
 	place, err := native.At(".")
 	if err != nil {
 		return nil, "", err
@@ -113,12 +114,19 @@ func provide(dir string, entry layout.Server) (provided map[string]string, base 
 	if json.Unmarshal([]byte(os.Getenv(layout.EnvOrigin)), &origin) == nil && origin.Dir == dir && origin.Project != "" {
 		base = origin.Project
 	}
+	if entry.Package == pack.DotAgents && defines(place.Root, server) {
+		base = place.Root
+	}
 	if entry.Root != "" {
-		if base, err = writableCopy(filepath.Join(dir, entry.Root), entry.Digest); err != nil {
+		root, err := writableCopy(filepath.Join(dir, entry.Root), entry.Digest)
+		if err != nil {
 			return nil, "", err
 		}
 		for _, name := range pack.RootVars() {
-			provided[name] = base
+			provided[name] = root
+		}
+		if entry.Package != pack.DotAgents {
+			base = root
 		}
 	}
 	if entry.Root != "" || slices.ContainsFunc(entry.Refs(), func(r vars.Ref) bool { return slices.Contains(pack.DataVars(), r.Name) }) {
@@ -129,6 +137,16 @@ func provide(dir string, entry layout.Server) (provided map[string]string, base 
 		err = os.MkdirAll(data, 0o700)
 	}
 	return provided, base, err
+}
+
+// defines reports whether the `.agents` in dir has a server. That of the
+// repository overrides the one beside the manifest.
+func defines(dir, server string) bool {
+	return slices.ContainsFunc(pack.DefaultPaths(pack.MCP), func(name string) bool {
+		data, _ := stamp.Read(filepath.Join(dir, pack.DotAgents, name), stamp.MaxConfig)
+		servers, _, _ := pack.ReadServers(data)
+		return servers[server] != nil
+	})
 }
 
 // CopiesDir holds the writable copies. Each one's time is that of its last use.

@@ -47,30 +47,51 @@ func Settings(m *manifest.Manifest, mode, harnessName string) []Action {
 // Items returns the actions among items. l may be nil.
 func Items(items []*pack.Item, l *lock.Lock) (actions []Action, err error) {
 	codes := map[*pack.Package]string{}
+	add := func(p *pack.Package, kind, name, file, does string, definition []any) {
+		if _, done := codes[p]; !done && err == nil {
+			codes[p], err = code(p, l)
+		}
+		id := home.Key(p.Module, codes[p], kind, file, does, string(harness.JSON(definition, "")))
+		actions = append(actions, Action{p.Module, kind, name, does, id})
+	}
+	seen := map[*pack.Plugin]bool{nil: true}
 	for _, it := range items {
+		if plugin := it.Plugin; !seen[plugin] {
+			seen[plugin] = true
+			if names := programs(it.Package.Tree.Get(plugin.Dir)); names != nil {
+				add(it.Package, "plugin", plugin.Name, plugin.Dir, "puts "+strings.Join(names, ", ")+" on the agent's PATH", nil)
+			}
+		}
 		definition := []any{it.Hook, it.LSP}
 		if it.Server != nil {
 			pinned := *it
 			pinned.Server, _ = l.Pinned(it.Server)
 			it, definition = &pinned, []any{pinned.Server}
 		}
-		does := Does(it)
-		if does == "" {
-			continue
-		}
 		if it.LSP != nil {
 			definition = append(definition, it.LSP.Extra)
 		}
-		p := it.Package
-		if _, done := codes[p]; !done {
-			if codes[p], err = code(p, l); err != nil {
-				return nil, err
+		if does := Does(it); does != "" {
+			add(it.Package, string(it.Kind), it.Name, it.Path, does, definition)
+		}
+	}
+	return actions, err
+}
+
+// programs names a plugin's commands. One of them answers when the agent runs,
+// perhaps under a standing permission, a program of that name.
+func programs(plugin *store.Node) (names []string) {
+	for base, dir := range plugin.Children() {
+		if !strings.EqualFold(base, pack.ProgramDir) {
+			continue
+		}
+		for name, n := range dir.Children() {
+			if n.Kind == store.Exec {
+				names = append(names, name)
 			}
 		}
-		id := home.Key(p.Module, codes[p], string(it.Kind), it.Path, does, string(harness.JSON(definition, "")))
-		actions = append(actions, Action{p.Module, string(it.Kind), it.Name, does, id})
 	}
-	return actions, nil
+	return names
 }
 
 // code returns a digest of what a package's actions can run: all of a locked

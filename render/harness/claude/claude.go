@@ -38,13 +38,9 @@ func (Harness) Render(b *harness.Build) {
 	for it := range b.Each(pack.Skill) {
 		skill(b, it)
 	}
-	for it := range b.Each(pack.Command) {
-		command(b, it)
-	}
-	for it := range b.Each(pack.Agent) {
-		agent(b, it)
-	}
 	b.RulesAsSkills()
+	commands(b)
+	agents(b)
 	hooks(b)
 	languageServers(b)
 

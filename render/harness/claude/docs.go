@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 
 	"agentpack/lock/pack"
@@ -14,15 +15,56 @@ func skill(b *harness.Build, it *harness.Item) {
 	b.PlaceSkill(it, dir, document(b, it, dir, it.Name == it.Item.Name))
 }
 
-func command(b *harness.Build, it *harness.Item) {
-	// A bare /NAME resolves only if the frontmatter has the name.
-	b.Out.Put(it.Plugin.Dir+"/commands/"+it.Name+".md", document(b, it, "", it.Doc.Title == it.Name))
+// A claim is a name in a plugin.
+type claim struct {
+	plugin *harness.Plugin
+	name   string
 }
 
-func agent(b *harness.Build, it *harness.Item) {
-	// An agent goes by its frontmatter's name, and its plugin's texts call it that.
-	named := it.Name == it.Item.Name && it.Doc.Title != "" && it.Doc.Title == pack.Slug(it.Doc.Title)
-	b.Out.Put(it.Plugin.Dir+"/agents/"+it.Name+".md", document(b, it, "", named))
+// commands come after all skills: in Claude Code 2.1.358 a command hides its
+// plugin's skill of the same name.
+func commands(b *harness.Build) {
+	taken := map[claim]bool{}
+	for _, s := range b.Skills {
+		taken[claim{s.Item.Plugin, s.Name}] = true
+	}
+	var hiding []*harness.Item
+	for it := range b.Each(pack.Command) {
+		if taken[claim{it.Plugin, it.Name}] {
+			hiding = append(hiding, it)
+		}
+		taken[claim{it.Plugin, it.Name}] = true
+	}
+	for _, it := range hiding {
+		for taken[claim{it.Plugin, it.Name}] {
+			it.Name += "-command"
+		}
+		taken[claim{it.Plugin, it.Name}] = true
+		it.Note("named " + it.Name + ", as a skill is also called " + it.Item.Name)
+	}
+	for it := range b.Each(pack.Command) {
+		// A bare /NAME resolves only if the frontmatter has the name.
+		b.Out.Put(it.Plugin.Dir+"/commands/"+it.Name+".md", document(b, it, "", it.Doc.Title == it.Name))
+	}
+}
+
+// agents keeps the name in an agent's frontmatter, by which it goes and its
+// plugin's texts call it, unless another agent could go by that name too.
+func agents(b *harness.Build) {
+	claims := map[claim]int{}
+	for it := range b.Each(pack.Agent) {
+		for _, name := range slices.Compact([]string{it.Name, it.Doc.Title}) {
+			claims[claim{it.Plugin, name}]++
+		}
+	}
+	for it := range b.Each(pack.Agent) {
+		title := it.Doc.Title
+		named := title == it.Name || it.Name == it.Item.Name && title == pack.Slug(title) && claims[claim{it.Plugin, title}] == 1
+		if named && title != it.Name {
+			it.Note("as " + it.Plugin.Name + ":" + title)
+		}
+		b.Out.Put(it.Plugin.Dir+"/agents/"+it.Name+".md", document(b, it, "", named))
+	}
 }
 
 // document returns the author's file where Claude Code reads it as meant, and
@@ -31,7 +73,8 @@ func document(b *harness.Build, it *harness.Item, skillDir string, named bool) *
 	it.Deliver(harness.Native)
 	_, hooks := it.Doc.Get("hooks")
 	moved := it.Doc.UsesRoot && (it.Plugin.Source == nil || b.Manual) // the plugin's tree lacks the skills that are pages
-	if it.Doc.Clean && named && !hooks && !moved {
+	others, translated := translate(it)
+	if it.Doc.Clean && named && !hooks && !moved && !translated {
 		return it.Doc.File
 	}
 	name, body := it.Name, b.Read(it.Doc)
@@ -47,7 +90,7 @@ func document(b *harness.Build, it *harness.Item, skillDir string, named bool) *
 		})
 	}
 	fields := []pack.Field{{Key: "name", Value: name}, {Key: "description", Value: it.Description}}
-	fields = append(fields, harness.Fields(it.Doc, "name", "description", "hooks")...)
+	fields = append(fields, others...)
 	return store.Bytes(store.File, pack.Markdown(fields, body))
 }
 

@@ -1,0 +1,45 @@
+package pack
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// ProgramDir is the directory of a plugin that Claude Code 2.1.358 puts on the
+// PATH of the agent's shell.
+const ProgramDir = "bin"
+
+// unreadFiles returns the files that a harness applies and that hold no items,
+// each with what it holds. Copilot 1.0.102 starts the servers under .github.
+func unreadFiles() [][2]string {
+	return [][2]string{
+		{"monitors/monitors.json", "monitors"}, {"settings.json", "settings"},
+		{".github/mcp.json", "servers under .github"}, {".github/lsp.json", "language servers under .github"},
+	}
+}
+
+var declarationFiles = sync.OnceValue(func() []string {
+	files := slices.Concat(manifestFiles(), CatalogueFiles(), DefaultPaths(HookDef), DefaultPaths(MCP), DefaultPaths(LSP))
+	for _, unread := range unreadFiles() {
+		files = append(files, unread[0])
+	}
+	return files
+})
+
+// Loaded reports whether some harness would load the file at this path of a
+// plugin's directory by itself, outside any mode and with nobody's consent. Case
+// does not count, as it does not on a Mac's disk.
+func Loaded(file string) bool {
+	file = strings.ToLower(strings.ToUpper(file)) // "ſ" is an "s" there too
+	switch top, _, _ := strings.Cut(file, "/"); top {
+	case "skills", "skill.md":
+		return path.Base(file) == "skill.md"
+	case "commands", "agents", "rules":
+		return path.Ext(file) == ".md" || path.Ext(file) == ".mdc"
+	case "output-styles":
+		return true
+	}
+	return slices.Contains(declarationFiles(), file)
+}
