@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
 	"agentpack/render"
@@ -46,6 +47,17 @@ func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
 	}
 	maps.DeleteFunc(found, func(_ *pack.Item, where string) bool { return where == "" })
 	return found
+}
+
+// looked returns a digest of where the harness would look now.
+func (p *Project) looked(h *native.Host) string {
+	var places []string
+	if h.Finds != nil {
+		for _, at := range h.Finds(p.Place) {
+			places = append(places, at.Path)
+		}
+	}
+	return home.Key(places...)
 }
 
 func (p *Project) isCopy(it *pack.Item, o native.Own) bool {

@@ -25,7 +25,7 @@ import (
 // returns them in that order. No harnesses means the manifest's, else those installed.
 func (p *Project) Sync(ctx context.Context, modeName string, hosts []*native.Host) ([]Built, error) {
 	r := p.receipt()
-	built := r.lookup(p.Dir, modeName, orDefault(hosts, r.Harnesses))
+	built := r.lookup(p, modeName, orDefault(hosts, r.Harnesses))
 	if built == nil {
 		var err error
 		if built, _, err = p.build(ctx, r, modeName, hosts); err != nil {
@@ -44,7 +44,7 @@ func (p *Project) Rebuild(ctx context.Context, modeName string, hosts []*native.
 // Ready returns the directory to launch, once the user has approved what it can do.
 func (p *Project) Ready(ctx context.Context, modeName string, h *native.Host) (string, error) {
 	r, hosts := p.receipt(), []*native.Host{h}
-	if built := r.lookup(p.Dir, modeName, hosts); built != nil && trust.Approved(p.Dir, built[0].Needs) {
+	if built := r.lookup(p, modeName, hosts); built != nil && trust.Approved(p.Dir, built[0].Needs) {
 		return built[0].Dir, p.strict(built[0])
 	}
 	built, in, err := p.build(ctx, r, modeName, hosts)
@@ -76,13 +76,13 @@ func orDefault(hosts []*native.Host, named []string) []*native.Host {
 }
 
 // lookup returns nil unless the receipt has every directory and the store does too.
-func (r *Receipt) lookup(project, modeName string, hosts []*native.Host) (built []Built) {
-	if r.stamp == nil || !trust.Approved(project, r.Outside) {
+func (r *Receipt) lookup(p *Project, modeName string, hosts []*native.Host) (built []Built) {
+	if r.stamp == nil || !trust.Approved(p.Dir, r.Outside) {
 		return nil
 	}
 	for _, h := range hosts {
 		b := r.Built[launcher.Name(h.Info().Name, modeName)]
-		if _, err := os.Lstat(b.Dir); err != nil || b.Doubtful {
+		if _, err := os.Lstat(b.Dir); err != nil || b.Doubtful || b.Looked != p.looked(h) {
 			return nil
 		}
 		built = append(built, b)
@@ -143,7 +143,7 @@ func (p *Project) add(in render.Input, h *native.Host) (Built, error) {
 		// Harnesses judge permissions by the real path, and a home directory may be a link.
 		entry.Path, err = filepath.EvalSymlinks(entry.Path)
 	}
-	return Built{Dir: entry.Path, Needs: ids(actions), Notes: out.Report.Notes, Dropped: Dropped(out.Report)}, err
+	return Built{Dir: entry.Path, Looked: p.looked(h), Needs: ids(actions), Notes: out.Report.Notes, Dropped: Dropped(out.Report)}, err
 }
 
 func ids(actions []trust.Action) (list []string) {
