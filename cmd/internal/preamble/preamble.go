@@ -32,7 +32,7 @@ func (p Preamble) Text() string { return harness.JoinParts(p) }
 
 // Compose returns the preamble for a launch. loads names the files that the
 // harness reads by itself, which are not repeated.
-func Compose(l *native.Launch, roles, loads []string) (Preamble, error) {
+func Compose(l *native.Launch, roles []string, loads func() []string) (Preamble, error) {
 	parts, err := rendered(l)
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func Compose(l *native.Launch, roles, loads []string) (Preamble, error) {
 		return nil, err
 	}
 	if len(files) > 0 {
-		files = slices.DeleteFunc(files, among(loads).has)
+		files = slices.DeleteFunc(files, among(loads()).has)
 	}
 	for _, file := range files {
 		if parts, err = parts.read(file, file); err != nil {

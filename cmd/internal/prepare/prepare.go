@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
@@ -53,9 +54,12 @@ func Make(r Request) (*Result, error) {
 		return nil, err
 	}
 
-	var loads []string
-	if h.Loads != nil {
-		loads = h.Loads(r.Place)
+	loads := func() (files []string) {
+		if h.Loads != nil {
+			files = h.Loads(r.Place)
+		}
+		blind := h.Trusts != nil && !h.Trusts(r.Place, nil) && l.Root != l.Home
+		return slices.DeleteFunc(files, func(file string) bool { return blind && strings.HasPrefix(file, l.Root+"/") })
 	}
 	if res.Parts, err = preamble.Compose(l, r.Roles, loads); err != nil {
 		return nil, err

@@ -22,7 +22,8 @@ func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
 	info := h.Info()
 	m := mode.New(settings, info.Name)
 	hidden := func(o native.Own) bool { return o.RepoSkill() && info.HidesRepoSkills && !m.Decide(o.Target()).On }
-	all := slices.DeleteFunc(h.Own(p.Place, p.watch), hidden)
+	blind := h.Trusts != nil && !h.Trusts(p.Place, p.watch)
+	all := slices.DeleteFunc(h.Own(p.Place, p.watch), func(o native.Own) bool { return hidden(o) || blind && !o.Personal })
 	own := map[key][]native.Own{}
 	for _, o := range all {
 		k := key{o.Kind, pack.Slug(o.Name)}

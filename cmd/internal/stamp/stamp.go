@@ -6,7 +6,10 @@ package stamp
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/fnv"
+	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,6 +54,12 @@ func (s *Stamp) Watch(path string) {
 		s.state[path] = sum
 		s.racy = s.racy || settled.After(now)
 	}
+}
+
+// Getenv watches and reads a variable.
+func (s *Stamp) Getenv(name string) string {
+	s.Watch("$" + name)
+	return os.Getenv(name)
 }
 
 // Wrote records a file anew after the caller has replaced it with data.
@@ -137,6 +146,11 @@ func split(data []byte) (records [][]byte) {
 // look returns a sum of a path's state, and when a further change to the path
 // would be sure to get another change time.
 func look(path string) (sum uint64, settled time.Time) {
+	if name, variable := strings.CutPrefix(path, "$"); variable {
+		hash := fnv.New64a()
+		hash.Write([]byte(os.Getenv(name)))
+		return hash.Sum64(), time.Time{}
+	}
 	var st unix.Stat_t
 	if unix.Stat(path, &st) != nil {
 		return 0, time.Time{}

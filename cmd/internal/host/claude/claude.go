@@ -3,11 +3,15 @@ package claude
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
+	"agentpack/nix/store"
 	"agentpack/render/harness/claude"
 )
 
@@ -41,6 +45,23 @@ func finds(p native.Place) []native.Location {
 	)
 }
 
+// loads follows Claude Code 2.1.358, which reads AGENTS.md in a project that has no
+// CLAUDE.md, and whatever file one of these imports as @PATH.
 func loads(p native.Place) []string {
-	return append(p.Chain("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), filepath.Join(configDir(p), "CLAUDE.md"))
+	files := p.Chain("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+	if !slices.ContainsFunc(files, func(file string) bool { _, err := os.Stat(file); return err == nil }) {
+		files = p.Chain("AGENTS.md")
+	}
+	files = append(files, filepath.Join(configDir(p), "CLAUDE.md"))
+	for _, file := range files {
+		data, _ := stamp.Read(file, store.MaxRead)
+		for word := range strings.FieldsSeq(pack.Text(data)) {
+			if path, ok := strings.CutPrefix(word, "@~/"); ok {
+				files = append(files, filepath.Join(p.Home, path))
+			} else if path, ok := strings.CutPrefix(word, "@"); ok {
+				files = append(files, filepath.Join(filepath.Dir(file), path))
+			}
+		}
+	}
+	return files
 }

@@ -1,7 +1,6 @@
 package copilot
 
 import (
-	"os"
 	"slices"
 
 	"agentpack/cmd/internal/host/native"
@@ -21,7 +20,7 @@ func sees(p native.Place, watch *stamp.Stamp) []native.Source {
 	var config struct{ TrustedFolders []string }
 	data, _ := watch.ReadFile(configDir(p) + "/config.json")
 	_ = pack.DecodeJSON(data, &config) // what Copilot cannot read trusts nothing
-	if slices.ContainsFunc(config.TrustedFolders, p.Within) || os.Getenv("COPILOT_ALLOW_ALL") == "true" {
+	if slices.ContainsFunc(config.TrustedFolders, p.Within) || watch.Getenv("COPILOT_ALLOW_ALL") == "true" {
 		sources = slices.Concat(sources, native.In(p.Chain("."), native.ServerFile(".mcp.json")), native.In([]string{p.Root}, native.ClaudeSettings()))
 	}
 	return sources

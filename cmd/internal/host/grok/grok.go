@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 // Host returns the Grok CLI.
@@ -16,6 +19,7 @@ func Host() *native.Host {
 
 		Harness:  relay{},
 		Finds:    finds,
+		Trusts:   trusts,
 		Loads:    loads,
 		Prepare:  prepare,
 		Headless: headless,
@@ -24,6 +28,16 @@ func Host() *native.Host {
 }
 
 func configDir(p native.Place) string { return p.Dir("GROK_HOME", ".grok") }
+
+func trusts(p native.Place, watch *stamp.Stamp) bool {
+	var store struct {
+		Folders map[string]struct{ Trusted bool }
+	}
+	data, _ := watch.ReadFile(configDir(p) + "/trusted_folders.toml")
+	_ = toml.Unmarshal(data, &store) // what Grok cannot read trusts nothing
+	return watch.Getenv("GROK_FOLDER_TRUST") == "0" ||
+		store.Folders[p.Cwd].Trusted || store.Folders[p.Root].Trusted || store.Folders[p.MainCheckout()].Trusted
+}
 
 // finds has no agents, which Grok never shows the model, and no servers: the
 // profile's take the place of any with their names.

@@ -6,20 +6,13 @@ import (
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
-
-	"github.com/pelletier/go-toml/v2"
 )
 
 // sees follows Grok 1.0.41, which loads Claude Code's and Cursor's files in a
 // folder that the user trusts, and none elsewhere. It shows the model no
 // subagent, and passes over hooks in Cursor's flat form.
 func sees(p native.Place, watch *stamp.Stamp) []native.Source {
-	var store struct {
-		Folders map[string]struct{ Trusted bool }
-	}
-	data, _ := watch.ReadFile(configDir(p) + "/trusted_folders.toml")
-	_ = toml.Unmarshal(data, &store) // what Grok cannot read trusts nothing
-	if !store.Folders[p.Cwd].Trusted && !store.Folders[p.Root].Trusted && !store.Folders[p.MainCheckout()].Trusted {
+	if !trusts(p, watch) {
 		return nil
 	}
 	sources := []native.Source{native.ServerFile(".mcp.json")}

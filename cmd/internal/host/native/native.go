@@ -39,6 +39,8 @@ type Host struct {
 	// Loads returns the instruction files that it reads by itself, whether or not
 	// they exist.
 	Loads func(Place) []string
+	// Trusts reports whether it reads the repository's part of those two at all.
+	Trusts func(Place, *stamp.Stamp) bool
 	// Prepare adds what only this harness needs to a launch.
 	Prepare func(*Launch) error
 	// Headless returns the arguments that make its bare program answer the prompt on
