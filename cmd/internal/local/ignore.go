@@ -2,6 +2,7 @@ package local
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
+	"agentpack/nix/store"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-git/go-git/v5/plumbing/format/config"
@@ -26,6 +28,25 @@ func RepoRoot(dir string) string {
 			return ""
 		}
 	}
+}
+
+// IgnoredItems returns the items in the usual places of dir that its copy lacks.
+// A pattern such as "build/" may be meant for something else, and git itself
+// goes on tracking what was added before it.
+func IgnoredItems(dir string, copied *store.Node) (paths []string) {
+	for _, pattern := range []string{"skills/*/SKILL.md", "commands/*.md", "agents/*.md", "rules/*.md*", "hooks/hooks.json", "*mcp.json"} {
+		found, _ := fs.Glob(os.DirFS(dir), pattern)
+		for _, file := range found {
+			at := file
+			for copied.Get(at) == nil {
+				at = filepath.Dir(at)
+			}
+			if at != file && copied.Get(at).IsDir() { // not behind a link
+				paths = append(paths, file)
+			}
+		}
+	}
+	return paths
 }
 
 // outerIgnores returns dir's path in its repository and the patterns that reach

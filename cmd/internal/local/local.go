@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,6 @@ import (
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
-	"agentpack/lock/pack"
 	"agentpack/nix/store"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -74,45 +72,6 @@ func (s *scanner) filter(patterns []gitignore.Pattern) store.Filter {
 		return true, below, s.budget.Spend(store.Dir, 0, depth)
 	}
 	return self
-}
-
-func refuseCredentials(dir string, tree *store.Node) error {
-	for _, kind := range []pack.Kind{pack.MCP, pack.HookDef} {
-		for _, name := range pack.DefaultPaths(kind) {
-			if !tree.Get(name).IsFile() {
-				continue
-			}
-			data, err := tree.Get(name).Read()
-			if err != nil {
-				return err
-			}
-			if err := literal(kind, data); err != nil {
-				return fmt.Errorf("%s: %w", filepath.Join(dir, name), err)
-			}
-		}
-	}
-	return nil
-}
-
-// literal passes over a broken file, which is reported when the package is read.
-func literal(kind pack.Kind, data []byte) error {
-	if kind == pack.MCP {
-		servers, _, _ := pack.ReadServers(data)
-		for _, key := range slices.Sorted(maps.Keys(servers)) {
-			if err := servers[key].Literal(); err != nil {
-				return fmt.Errorf("server %q: %w", key, err)
-			}
-		}
-		return nil
-	}
-	hooks, _, _ := pack.ReadHooks(data)
-	for _, h := range hooks {
-		// Not its command: one that guards against secrets has to spell them.
-		if err := (&pack.Server{URL: h.URL, Headers: h.Headers, Env: h.Env}).Literal(); err != nil {
-			return fmt.Errorf("%s hook: %w", h.Event, err)
-		}
-	}
-	return nil
 }
 
 // Copy puts the package in dir into the store, unless it is there from a time

@@ -182,6 +182,7 @@ func (p *Project) readLocal(in *render.Input) error {
 		return err
 	}
 	in.Packages, p.sources = make([]*pack.Package, len(dirs)), make([]string, len(dirs))
+	p.ignored = make([][]string, len(dirs))
 	var g errgroup.Group
 	g.SetLimit(runtime.GOMAXPROCS(0))
 	for i, d := range dirs {
@@ -191,6 +192,9 @@ func (p *Project) readLocal(in *render.Input) error {
 				return err
 			}
 			p.sources[i] = entry.Path
+			for _, file := range local.IgnoredItems(d.dir, tree) {
+				p.ignored[i] = append(p.ignored[i], fmt.Sprintf("%s: %s is left out, because git ignores it: to use it, except it in .gitignore", d.module, file))
+			}
 			if in.Packages[i], err = pack.Read(pack.Source{Module: d.module, Tree: tree}); err != nil {
 				return fmt.Errorf("%s: %w", p.Shown(d.dir), err)
 			}

@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
@@ -32,7 +33,7 @@ func (p *Project) Report(in render.Input, h *native.Host) (report *render.Report
 	if err != nil {
 		return nil, err
 	}
-	report.Notes = append(p.Misses(in, info.Name), report.Notes...)
+	report.Notes = slices.Concat(p.Misses(in, info.Name), slices.Concat(p.ignored...), report.Notes)
 
 	settings, _ := in.Manifest.Mode(in.Mode)
 	m := mode.New(settings, info.Name)
