@@ -25,6 +25,8 @@ type command struct {
 	program string
 	noToken bool // the remote refused the token
 	asks    bool // the remote needs the user at the terminal
+
+	rules []string // see rewrites; nil until it has asked
 }
 
 // remote is a name that the user's configuration will not have settings for.
@@ -145,7 +147,7 @@ func (c *command) runOnce(ctx context.Context, dir, stdin string, args []string)
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, c.program, append(c.settings(), args...)...)
-	cmd.Dir, cmd.Env = dir, environment()
+	cmd.Dir, cmd.Env = dir, append(environment(), c.rewrites(ctx)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, io.MultiWriter(&stderr, dog)
 	cmd.WaitDelay = 200 * time.Millisecond // an SSH control master outlives git, and holds its pipes
 	if c.asks {
