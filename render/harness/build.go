@@ -82,6 +82,13 @@ func (it *Item) Drop(reason string) { it.Deliver(Dropped, reason) }
 // Note adds to what the report says about the item.
 func (it *Item) Note(reasons ...string) { it.Reasons = append(it.Reasons, reasons...) }
 
+// Lose notes the author's settings that do not reach the harness, if there are any.
+func (it *Item) Lose(keys ...string) {
+	if len(keys) > 0 {
+		it.Note("without its " + strings.Join(keys, ", "))
+	}
+}
+
 // Each yields the items of one kind.
 func (b *Build) Each(kind pack.Kind) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {

@@ -35,10 +35,22 @@ func (b *Build) CommandBody(it *Item, whole bool) string {
 		intro += InlineIntro
 		it.Note("the model runs its inline commands")
 	}
+	it.NoteCommand()
 	if intro == "" {
 		return body
 	}
 	return strings.TrimSpace(intro) + "\n\n" + body
+}
+
+// NoteCommand notes the fields of a command that only Claude Code acts on.
+func (it *Item) NoteCommand() {
+	var lost []string
+	for _, field := range it.Doc.Fields {
+		if slices.Contains([]string{"allowed-tools", "model", "effort", "context", "agent"}, field.Key) {
+			lost = append(lost, field.Key)
+		}
+	}
+	it.Lose(lost...)
 }
 
 // JSONFile returns a JSON file.

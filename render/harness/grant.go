@@ -89,9 +89,7 @@ func AgentHeader(it *Item, lost []string, keeps ...string) []pack.Field {
 	for _, field := range Fields(it.Doc, keeps...) {
 		keys = append(keys, field.Key)
 	}
-	if len(keys) > 0 {
-		it.Note("without its " + strings.Join(keys, ", "))
-	}
+	it.Lose(keys...)
 	return header(it.Name, it.Description)
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -48,14 +49,16 @@ func (a *app) notes() io.Writer {
 
 // note prints one line that the user may want to act on.
 func (a *app) note(format string, args ...any) {
-	fmt.Fprintln(a.notes(), "agentpack:", plain.Line(fmt.Sprintf(format, args...)))
+	plain.Note(a.notes(), format, args...)
 }
 
 func (a *app) printJSON(value any) error {
-	enc := json.NewEncoder(a.stdout)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(value)
+	var out bytes.Buffer
+	if err := json.Indent(&out, []byte(plain.JSON(value)+"\n"), "", "  "); err != nil {
+		return err
+	}
+	_, err := out.WriteTo(a.stdout)
+	return err
 }
 
 // interactive reports whether there is a person to ask.

@@ -45,7 +45,7 @@ func Main(argv []string) int {
 	case home.Full(err):
 		err = fmt.Errorf("%w; free some disk space, then try again", err)
 	}
-	fmt.Fprintln(a.stderr, "agentpack:", plain.Line(err.Error()))
+	plain.Note(a.stderr, "%v", err)
 	if errors.As(err, &misuse) {
 		return 2
 	}

@@ -9,6 +9,7 @@ import (
 	"agentpack/cmd/internal/prepare"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 )
 
 func preambleCommand() command {
@@ -45,7 +46,11 @@ func (a *app) preamble(harness string, sources bool) error {
 		return err
 	}
 	if !sources {
-		_, err = io.WriteString(a.stdout, res.Preamble)
+		text := res.Preamble
+		if term.IsTerminal(1) { // a pipe gets the exact bytes
+			text = plain.Text(text)
+		}
+		_, err = io.WriteString(a.stdout, text)
 		return err
 	}
 	for _, part := range res.Parts {

@@ -2,6 +2,7 @@ package hookexec
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -189,6 +190,24 @@ func TestAFileRunsAsTheShellWouldRunIt(t *testing.T) {
 		}
 		if got := fire(pack.PreToolUse, bashCall("ls")); got.Reason != "[a b][c]" {
 			t.Errorf("after %q: %+v", first, got)
+		}
+	}
+}
+
+func TestVerdict(t *testing.T) {
+	for answer, want := range map[string]string{
+		`{"ok": true}`: "true ",
+		`{"ok": false, "reason": "no", "checks": [{"ok": true}]}`:                        "false no",
+		`{"ok": true, "checks": [{"ok": false}]}`:                                        "true ",
+		`Not {"ok": true}, given {x}, but {"decision": "block", "reason": "no"} for {}.`: "false no",
+		`{"checks": {"ok": true}}`:                                                       "",
+	} {
+		got := ""
+		if ok, reason, found := verdict(answer); found {
+			got = fmt.Sprint(ok, " ", reason)
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", answer, got, want)
 		}
 	}
 }

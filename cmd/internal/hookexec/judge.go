@@ -2,6 +2,7 @@ package hookexec
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -44,19 +45,32 @@ func (c *call) judge(ctx context.Context, j *job) (hook.Reply, error) {
 	if err != nil {
 		return res, err
 	}
-	// A model may wrap its answer in prose or a fence.
-	for at := len(res.Stdout); res.Status == 0; {
-		if at = strings.LastIndexByte(res.Stdout[:at], '{'); at < 0 {
-			break
-		}
-		verdict, _ := hook.Object([]byte(res.Stdout[at:]))
-		if verdict["ok"] == false || verdict["decision"] == "block" {
-			return hook.Reply{Status: 2, Stderr: text(verdict, "reason")}, nil
-		} else if verdict["ok"] == true || verdict["decision"] == "approve" {
-			return hook.Reply{}, nil
-		}
+	if ok, reason, found := verdict(res.Stdout); res.Status == 0 && found && ok {
+		return hook.Reply{}, nil
+	} else if res.Status == 0 && found {
+		return hook.Reply{Status: 2, Stderr: reason}, nil
 	}
 	return hook.Reply{}, errors.New("the model gave no verdict: " + lastLine(res.Stderr+"\n"+res.Stdout))
+}
+
+// verdict reads the last one in an answer, which a model may wrap in prose or a
+// fence. An object inside another is none: a refusal may list the checks that passed.
+func verdict(answer string) (ok bool, reason string, found bool) {
+	for at := strings.IndexByte(answer, '{'); at >= 0; at = strings.IndexByte(answer, '{') {
+		var fields map[string]any
+		dec := json.NewDecoder(strings.NewReader(answer[at:]))
+		if dec.Decode(&fields) != nil {
+			answer = answer[at+1:]
+			continue
+		}
+		answer = answer[at+int(dec.InputOffset()):]
+		if fields["ok"] == false || fields["decision"] == "block" {
+			ok, reason, found = false, text(fields, "reason"), true
+		} else if fields["ok"] == true || fields["decision"] == "approve" {
+			ok, reason, found = true, "", true
+		}
+	}
+	return ok, reason, found
 }
 
 // bareEnv returns the environment without the variables by which the launcher

@@ -3,10 +3,10 @@ package hookexec
 import (
 	"cmp"
 	"maps"
-	"os"
 	"strings"
 	"time"
 
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
 	"agentpack/render/hook"
@@ -74,10 +74,7 @@ func (c *call) forCursor(h *layout.Hook, call hook.Call, p map[string]any) {
 
 // content returns a file's text, unless it is no plain file or is huge.
 func content(file string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxOutput {
-		return ""
-	}
-	data, _ := os.ReadFile(file)
+	data, _ := stamp.Read(file, maxOutput)
 	return string(data)
 }
 

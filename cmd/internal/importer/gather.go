@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/origins"
 	"agentpack/cmd/internal/secrets"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
@@ -96,7 +98,8 @@ func (pl *Plan) settings(s native.Source) (found []*original) {
 			return nil, err
 		}
 		pl.used[file] = true
-		return native.ReadSettings(target, nil)
+		data, err := stamp.Read(target, stamp.MaxConfig)
+		return data, cmp.Or(errors.Unwrap(err), err) // the report names the file
 	}
 	for _, file := range s.Files(nil) {
 		r := native.Reader{File: file, Dir: s.Dir, Open: open}

@@ -12,6 +12,7 @@ import (
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/local"
 	"agentpack/cmd/internal/secrets"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/lock/vars"
 	"agentpack/nix/store"
@@ -87,7 +88,7 @@ func (m *made) anchor(g *group, command string) string {
 	const project = "$CLAUDE_PROJECT_DIR"
 	pl, before, texts := m.plan, "", ""
 	command = pl.relocate(g.original, command, func(s script, q quoting) string {
-		data, _ := native.ReadSettings(s.file, nil)
+		data, _ := stamp.Read(s.file, stamp.MaxConfig)
 		texts += string(data)
 		why := pl.stays(s)
 		if scripts := pl.scriptsFor(s); why == "" && scripts != nil && scripts.copy != nil {

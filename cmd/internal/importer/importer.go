@@ -17,6 +17,7 @@ import (
 	"agentpack/cmd/internal/origins"
 	"agentpack/cmd/internal/project"
 	"agentpack/cmd/internal/secrets"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/manifest"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
@@ -114,7 +115,7 @@ func (pl *Plan) findPackage() (key string, recorded []byte, err error) {
 	p := pl.project
 	read := func(dir string) bool {
 		file := filepath.Join(dir, origins.FileName)
-		data, readErr := os.ReadFile(file)
+		data, readErr := stamp.Read(file, store.MaxRead)
 		if readErr == nil {
 			pl.record, readErr = origins.Parse(data)
 		}

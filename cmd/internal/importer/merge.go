@@ -11,6 +11,7 @@ import (
 	"agentpack/cmd/internal/local"
 	"agentpack/cmd/internal/origins"
 	"agentpack/cmd/internal/secrets"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
@@ -92,7 +93,7 @@ func (pl *Plan) keys(o *original) []string {
 func (pl *Plan) hookKey(o *original) string {
 	h := o.Hook
 	command := pl.relocate(o, commandLine(h), func(s script, _ quoting) string {
-		data, _ := native.ReadSettings(s.file, nil)
+		data, _ := stamp.Read(s.file, stamp.MaxConfig)
 		return home.Key(secrets.Mask(string(data), secrets.In(secrets.Text, string(data))))
 	})
 	return origins.HookDigest(pack.Hook{

@@ -10,6 +10,7 @@ import (
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/local"
 	"agentpack/cmd/internal/secrets"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
@@ -89,7 +90,7 @@ func (pl *Plan) stays(s script) string {
 		return "it needs its node_modules"
 	}
 	texts := map[string]string{}
-	data, _ := native.ReadSettings(s.file, nil)
+	data, _ := stamp.Read(s.file, stamp.MaxConfig)
 	texts[s.file] = pack.Text(data)
 	if files.IsDir() && files.Get(relative(s.unit(), s.file)) == nil {
 		return "git ignores it"

@@ -150,3 +150,15 @@ func TestHeadersStayWithTheirHost(t *testing.T) {
 		t.Errorf("error = %v", err)
 	}
 }
+
+func TestHeadersStayEncrypted(t *testing.T) {
+	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the headers went out in the clear") }))
+	defer web.Close()
+	r, err := newRemote(&pack.Server{URL: strings.Replace(web.URL, "http:", "https:", 1), Headers: map[string]string{"Authorization": secret}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := (&http.Client{Transport: r}).Get(web.URL); err == nil {
+		t.Error("an https server was followed to http")
+	}
+}

@@ -21,7 +21,7 @@ import (
 // A remote is the way to one server over HTTP.
 type remote struct {
 	*pack.Server
-	host string
+	address *url.URL
 	// version is the protocol version that a relayed handshake agreed on. The
 	// SDK sends that header only for a handshake of its own.
 	version atomic.Pointer[string]
@@ -32,7 +32,7 @@ func newRemote(s *pack.Server) (*remote, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("its url is not an http or https address")
 	}
-	return &remote{Server: s, host: u.Host}, nil
+	return &remote{Server: s, address: u}, nil
 }
 
 func (r *remote) transport() mcp.Transport {
@@ -46,8 +46,10 @@ func (r *remote) transport() mcp.Transport {
 // RoundTrip adds the server's headers.
 func (r *remote) RoundTrip(req *http.Request) (*http.Response, error) {
 	// An SSE server names the address to post to, which could be anyone's.
-	if !strings.EqualFold(req.URL.Host, r.host) {
+	if !strings.EqualFold(req.URL.Host, r.address.Host) {
 		return nil, errors.New("it points to another host")
+	} else if r.address.Scheme == "https" && req.URL.Scheme != "https" {
+		return nil, errors.New("it points from https to http")
 	}
 	req = req.Clone(req.Context())
 	for name, value := range r.Headers {

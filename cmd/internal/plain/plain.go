@@ -3,6 +3,8 @@
 package plain
 
 import (
+	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,6 +15,11 @@ func Text(s string) string { return escape(s, "\n\t") }
 
 // Line is Text on one line.
 func Line(s string) string { return escape(s, "") }
+
+// Note writes one line that the user may want to act on.
+func Note(w io.Writer, format string, args ...any) {
+	fmt.Fprintln(w, "agentpack:", Line(fmt.Sprintf(format, args...)))
+}
 
 func escape(s, keep string) string {
 	unsafe := func(r rune) bool {

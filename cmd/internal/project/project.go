@@ -16,6 +16,7 @@ import (
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/stamp"
 	"agentpack/cmd/internal/trust"
 	"agentpack/lock"
@@ -187,5 +188,5 @@ func CheckHarnesses(m *manifest.Manifest) error {
 }
 
 func (p *Project) note(format string, args ...any) {
-	fmt.Fprintf(p.Notes, "agentpack: "+format+"\n", args...)
+	plain.Note(p.Notes, format, args...)
 }

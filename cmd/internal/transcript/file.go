@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"agentpack/cmd/internal/stamp"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -205,6 +207,6 @@ func Lines(path string) iter.Seq[gjson.Result] {
 
 // Document returns a small JSON file, or nothing if it cannot be read.
 func Document(path string) gjson.Result {
-	data, _ := os.ReadFile(path)
+	data, _ := stamp.Read(path, stamp.MaxConfig)
 	return parse(data)
 }

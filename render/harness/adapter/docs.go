@@ -100,19 +100,6 @@ func Template(body string) (text string, whole, positional bool) {
 	}), whole, positional
 }
 
-// NoteCommand notes the fields of a command that neither harness has a use for.
-func NoteCommand(it *harness.Item) {
-	var lost []string
-	for _, field := range it.Doc.Fields {
-		if slices.Contains([]string{"allowed-tools", "model", "effort", "context", "agent"}, field.Key) {
-			lost = append(lost, field.Key)
-		}
-	}
-	if len(lost) > 0 {
-		it.Note("without its " + strings.Join(lost, ", "))
-	}
-}
-
 // Route returns a route for Build.ShimEach, given the events that a harness has
 // beyond those that both have. Neither asks before most calls, so a guard on
 // the question must see every call.

@@ -213,7 +213,7 @@ func languageServers(b *harness.Build) {
 		it.Deliver(harness.Native)
 		for _, key := range slices.Sorted(maps.Keys(it.LSP.Extra)) {
 			if entry[key] == nil {
-				it.Note("without its " + key)
+				it.Lose(key)
 			}
 		}
 	}

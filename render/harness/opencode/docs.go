@@ -22,7 +22,7 @@ func newCommand(it *harness.Item, body string) command {
 	if positional {
 		text += "$999" // the highest takes the rest of the arguments
 	}
-	adapter.NoteCommand(it)
+	it.NoteCommand()
 	return command{it.Description, text}
 }
 

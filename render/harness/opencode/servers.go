@@ -69,7 +69,7 @@ func languageServers(b *harness.Build) map[string]any {
 			if key == "initializationOptions" {
 				entry["initialization"] = it.LSP.Extra[key]
 			} else {
-				it.Note("without its " + key)
+				it.Lose(key)
 			}
 		}
 		table[it.Name] = entry

@@ -93,7 +93,7 @@ func commands(b *harness.Build) []string {
 			body = harness.InlineIntro + "\n\n" + body
 			it.Deliver(harness.Converted, "the model runs its inline commands")
 		}
-		adapter.NoteCommand(it)
+		it.NoteCommand()
 		fields := []pack.Field{{Key: "description", Value: it.Description}}
 		if it.Doc.Hint != "" {
 			fields = append(fields, pack.Field{Key: "argument-hint", Value: it.Doc.Hint})

@@ -10,6 +10,7 @@ import (
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/render/harness/copilot"
 	"agentpack/render/hook"
@@ -70,7 +71,7 @@ func complete(e *hook.Event, dir string) {
 	config, _ := native.ReadConfig(dir) // what cannot be read names no server
 	place := native.Place{Home: home.User()}
 	for _, file := range []string{filepath.Join(configDir(place), "mcp-config.json"), filepath.Join(e.Cwd, ".mcp.json")} {
-		data, _ := os.ReadFile(file)
+		data, _ := stamp.Read(file, stamp.MaxConfig)
 		own, _, _ := pack.ReadServers(data)
 		config.Servers = slices.AppendSeq(config.Servers, maps.Keys(own))
 	}

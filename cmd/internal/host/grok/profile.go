@@ -50,7 +50,11 @@ func chosen(l *native.Launch) (profile, error) {
 	slices.Reverse(places) // the nearest first
 	places = append(places, l.InHome(pack.Agent, configDir(l.Place)+"/agents", ".claude/agents", configDir(l.Place)+"/bundled/agents",
 		filepath.Join(l.Dir, grok.AgentsDir))...)
-	candidates := []native.Own{{Location: native.Location{Personal: true}, File: name}}
+	var candidates []native.Own
+	// A bare name is no path, or a repository could answer to it with a file that counts as the user's.
+	if strings.Contains(name, "/") || filepath.Ext(name) == ".md" {
+		candidates = append(candidates, native.Own{Location: native.Location{Personal: true}, File: name})
+	}
 	for _, at := range places {
 		candidates = append(candidates, native.Own{Location: at, File: filepath.Join(at.Path, name+".md")})
 	}

@@ -5,7 +5,6 @@ package native
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -140,5 +139,5 @@ type Launch struct {
 
 // Note tells the user something that they may want to act on.
 func (l *Launch) Note(format string, args ...any) {
-	fmt.Fprintln(l.Notes, "agentpack:", plain.Line(fmt.Sprintf(format, args...)))
+	plain.Note(l.Notes, format, args...)
 }

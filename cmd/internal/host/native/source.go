@@ -156,7 +156,7 @@ func (h *Host) Seen(p Place, watch *stamp.Stamp) (seen []*Original) {
 			continue
 		}
 		for _, file := range s.Files(watch) {
-			r := Reader{File: file, Dir: s.Dir, Open: func(path string) ([]byte, error) { return ReadSettings(path, watch) }, Watch: watch}
+			r := Reader{File: file, Dir: s.Dir, Open: watch.ReadFile, Watch: watch}
 			// What the harness cannot read, it does not find.
 			if data, err := r.Open(file); err == nil && s.Read(&r, data) == nil {
 				seen = append(seen, slices.DeleteFunc(r.Originals, func(o *Original) bool { return o.Kind == s.Without || o.Amends })...)
@@ -164,15 +164,6 @@ func (h *Host) Seen(p Place, watch *stamp.Stamp) (seen []*Original) {
 		}
 	}
 	return seen
-}
-
-// ReadSettings reads a file that a repository brings, which may be a link to anything.
-func ReadSettings(path string, watch *stamp.Stamp) ([]byte, error) {
-	watch.Watch(path)
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 4<<20) {
-		return nil, fmt.Errorf("it is not a file within the limit of 4 MiB")
-	}
-	return os.ReadFile(path)
 }
 
 // Within reports whether the working directory is dir or lies below it.
@@ -183,7 +174,7 @@ func (p Place) Within(dir string) bool {
 
 // MainCheckout returns the repository of which Root is a linked worktree, else Root.
 func (p Place) MainCheckout() string {
-	data, _ := ReadSettings(filepath.Join(p.Root, ".git"), nil)
+	data, _ := stamp.Read(filepath.Join(p.Root, ".git"), stamp.MaxConfig)
 	if main, _, linked := strings.Cut(strings.TrimPrefix(string(data), "gitdir: "), "/.git/worktrees/"); linked && filepath.IsAbs(main) {
 		return main
 	}
