@@ -11,10 +11,12 @@ import (
 
 // The bounds of a listing of every entry.
 const (
-	maxFull        = 20 << 10 // bytes
-	maxEntries     = 150
-	maxDescription = 1024 // the portable limit on a skill's description
+	maxFull    = 20 << 10 // bytes
+	maxEntries = 150
 )
+
+// MaxDescription is the portable limit on a skill's description.
+const MaxDescription = 1024
 
 // An Entry is one skill or page.
 type Entry struct {
@@ -45,12 +47,22 @@ func Full(entries []Entry) string {
 func Few(entries []Entry) bool { return len(entries) <= maxEntries && len(Full(entries)) <= maxFull }
 
 // Describe returns a description as listings hold it.
-func Describe(description string) string { return Shorten(description, maxDescription) }
+func Describe(description string) string { return Shorten(description, MaxDescription) }
 
 // Shorten returns s on one line and in at most limit bytes.
 func Shorten(s string, limit int) string {
-	s = strings.Join(strings.Fields(s), " ")
-	if len(s) <= limit {
+	var line strings.Builder
+	line.Grow(min(len(s), limit+1))
+	// Only as far as is needed: a message can have megabytes.
+	for word := range strings.FieldsSeq(s) {
+		if line.Len() > limit {
+			break
+		} else if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word[:min(len(word), limit+1)])
+	}
+	if s = line.String(); len(s) <= limit {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit-len("…")], "") + "…"

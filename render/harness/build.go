@@ -1,9 +1,6 @@
 package harness
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"iter"
 	"strings"
 
@@ -116,20 +113,7 @@ func (b *Build) Loose() *Plugin {
 func (b *Build) Write(path string, data []byte) { b.Out.Put(path, store.Bytes(store.File, data)) }
 
 // WriteJSON adds a JSON file.
-func (b *Build) WriteJSON(path string, value any) { b.Write(path, append(JSON(value, "  "), '\n')) }
-
-// JSON encodes a value of our own making, with map keys sorted and <, > and &
-// left as they are. With no indent it is compact.
-func JSON(value any, indent string) []byte {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", indent)
-	if err := enc.Encode(value); err != nil {
-		panic(err) // only a type that JSON cannot hold, which is a bug
-	}
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
-}
+func (b *Build) WriteJSON(path string, value any) { b.Out.Put(path, JSONFile(value)) }
 
 // Read returns a document's body as its author wrote it.
 func (b *Build) Read(doc *pack.Doc) string {
@@ -147,32 +131,5 @@ type Part struct{ Source, Text string }
 func (b *Build) Say(source, text string) {
 	if text = strings.TrimSpace(text); text != "" {
 		b.Parts = append(b.Parts, Part{source, text})
-	}
-}
-
-// Names hands out names that are unique, also on a case-insensitive disk.
-type Names map[string]bool
-
-// maxName is the portable limit on a skill's name.
-const maxName = 64
-
-// Take returns the first of the candidates that is free, else the last one with
-// a number.
-func (ns *Names) Take(candidates ...string) string {
-	if *ns == nil {
-		*ns = Names{}
-	}
-	for i := 0; ; i++ {
-		name, suffix := candidates[min(i, len(candidates)-1)], ""
-		if i >= len(candidates) {
-			suffix = fmt.Sprint("-", i-len(candidates)+2)
-		}
-		if room := maxName - len(suffix); len(name) > room {
-			name = strings.TrimRight(strings.ToValidUTF8(name[:room], ""), "-")
-		}
-		if key := strings.ToLower(name + suffix); !(*ns)[key] {
-			(*ns)[key] = true
-			return name + suffix
-		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"agentpack/lock/pack"
-	"agentpack/nix/store"
 )
 
 // DropEach drops every item of a kind.
@@ -52,9 +51,6 @@ func (it *Item) NoteCommand() {
 	}
 	it.Lose(lost...)
 }
-
-// JSONFile returns a JSON file.
-func JSONFile(value any) *store.Node { return store.Bytes(store.File, append(JSON(value, "  "), '\n')) }
 
 // PlainGlobs returns a rule's globs with each {a,b} spelt out and no line
 // break, for a harness that cuts a list of them at commas.

@@ -17,9 +17,6 @@ const SkillFile = "SKILL.md"
 // ManualDir holds the skills that are pages, laid out as under plugins/.
 const ManualDir = "manual"
 
-// maxDescription is the portable limit on a skill's description.
-const maxDescription = 1024
-
 // A Skill is a skill directory that is in the rendered tree.
 type Skill struct {
 	Name, Description string
@@ -38,7 +35,7 @@ func SkillDir(it *Item, name string) string { return it.Plugin.Dir + "/skills/" 
 func (b *Build) AddSkill(it *Item, dir string) Skill {
 	doc := it.Doc.File
 	_, hooks := it.Doc.Get("hooks")
-	if !it.Doc.Clean || it.Doc.UsesRoot || it.Doc.Title != it.Name || len(it.Description) > maxDescription || hooks {
+	if !it.Doc.Clean || it.Doc.UsesRoot || it.Doc.Title != it.Name || len(it.Description) > catalogue.MaxDescription || hooks {
 		fields := Fields(it.Doc, "name", "description", "hooks")
 		doc = store.Bytes(store.File, pack.Markdown(append(header(it.Name, it.Description), fields...), b.Body(it, dir)))
 	}
@@ -74,14 +71,7 @@ func (b *Build) AsSkill(it *Item, name, dir, body string) Skill {
 	if globs := strings.Join(it.Doc.Globs, ", "); it.Kind == pack.Rule && globs != "" {
 		description = "Rule to read before working on files that match " + globs + ". " + description
 	}
-	fields := header(name, description)
-	if it.Doc.Hint != "" {
-		fields = append(fields, pack.Field{Key: "argument-hint", Value: it.Doc.Hint})
-	}
-	if it.Doc.Manual {
-		fields = append(fields, pack.Field{Key: "disable-model-invocation", Value: true})
-	}
-	b.Write(dir+"/"+SkillFile, pack.Markdown(fields, body))
+	b.Write(dir+"/"+SkillFile, pack.Markdown(append(header(name, description), Invocation(it.Doc)...), body))
 	b.Skills = append(b.Skills, Skill{name, description, dir, it.Doc.Manual, it})
 	return b.Skills[len(b.Skills)-1]
 }
@@ -103,8 +93,19 @@ func (b *Build) RulesAsSkills() {
 func header(name, description string) []pack.Field {
 	return []pack.Field{
 		{Key: "name", Value: name},
-		{Key: "description", Value: catalogue.Shorten(description, maxDescription)},
+		{Key: "description", Value: catalogue.Describe(description)},
 	}
+}
+
+// Invocation returns the fields that say how a skill or command is started.
+func Invocation(doc *pack.Doc) (fields []pack.Field) {
+	if doc.Hint != "" {
+		fields = append(fields, pack.Field{Key: "argument-hint", Value: doc.Hint})
+	}
+	if doc.Manual {
+		fields = append(fields, pack.Field{Key: "disable-model-invocation", Value: true})
+	}
+	return fields
 }
 
 // Fields returns a document's frontmatter without the given keys.

@@ -67,11 +67,16 @@ func interactive() bool { return term.IsTerminal(0) && term.IsTerminal(2) }
 // anyProject returns the project of the working directory, which may have no
 // manifest. From here on gc leaves the store alone.
 func (a *app) anyProject() (*project.Project, error) {
+	a.holdStore()
+	return project.Find(".", a.options())
+}
+
+// holdStore makes gc leave the stores alone for as long as this process runs.
+func (a *app) holdStore() {
 	if a.release == nil {
 		// A store on a read-only mount has no lock, and no gc either.
 		a.release, _ = home.Lock(home.StoreLock(), false)
 	}
-	return project.Find(".", a.options())
 }
 
 func (a *app) options() project.Options {
@@ -122,4 +127,26 @@ func findHosts(names []string) (hosts []*native.Host, err error) {
 		hosts = append(hosts, h)
 	}
 	return hosts, nil
+}
+
+// printRows prints a JSON array, one element to a line.
+func printRows[T any](w io.Writer, rows []T) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	fmt.Fprint(out, "[")
+	for i, row := range rows {
+		fmt.Fprint(out, ",\n"[1-min(i, 1):], plain.JSON(row))
+	}
+	fmt.Fprint(out, "\n]\n"[1-min(len(rows), 1):])
+	return out.Flush()
+}
+
+// someNotes prints the first notes, and where to see the rest.
+func (a *app) someNotes(notes []string, rest string) {
+	const most = 10
+	for _, note := range notes[:min(len(notes), most)] {
+		a.note("%s", note)
+	}
+	if len(notes) > most {
+		a.note("and %d more notes: see %s", len(notes)-most, rest)
+	}
 }

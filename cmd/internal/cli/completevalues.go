@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/preamble"
 	"agentpack/cmd/internal/project"
@@ -86,7 +85,7 @@ func manifestWords(p *project.Project, placeholder string) (words []string) {
 }
 
 func (a *app) packageWords(at *position, p *project.Project, placeholder, typed string) (found []candidate) {
-	a.release, _ = home.Lock(home.StoreLock(), false)
+	a.holdStore()
 	// Unlike Load, this never writes the lock. After an error it has the local packages.
 	in, _ := p.Resolve(a.ctx, p.Manifest, p.Lock, nil)
 	in.Mode, in.Packages = a.modeName(), slices.DeleteFunc(in.Packages, func(pkg *pack.Package) bool { return pkg == nil })

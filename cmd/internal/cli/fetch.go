@@ -1,13 +1,8 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-
-	"agentpack/lock/git"
+	"agentpack/cmd/internal/derivation"
 	"agentpack/lock/manifest"
-	"agentpack/nix/store"
 )
 
 func fetchCommand() command {
@@ -25,24 +20,5 @@ func (a *app) fetch(url, commit, dir, out string) error {
 	if err != nil {
 		return usagef("DIR %w", err)
 	}
-	if there, _ := os.ReadDir(out); len(there) > 0 {
-		return fmt.Errorf("%s is not empty; name a new directory", out)
-	}
-	cache, err := os.MkdirTemp("", "agentpack-fetch-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(cache)
-	repo, err := (&git.Cache{Dir: cache, Offline: a.opts.Offline}).Repo(url)
-	if err != nil {
-		return err
-	}
-	trees, err := repo.Fetch(a.ctx, commit, dir)
-	if err != nil {
-		return err
-	}
-	if !trees[0].Node.IsDir() {
-		return cmp.Or(trees[0].Err, fmt.Errorf("%s: commit %.12s has no directory %q; check the path", url, commit, dir))
-	}
-	return store.Export(trees[0].Node, out)
+	return derivation.Fetch(a.ctx, url, commit, dir, out, a.opts.Offline)
 }

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +9,7 @@ import (
 	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/prepare"
+	"agentpack/render/harness"
 	"agentpack/render/launcher"
 	"agentpack/render/layout"
 
@@ -64,37 +62,11 @@ func (a *app) run(args []string) error {
 	if err := prepare.Leave(); err != nil {
 		return err
 	}
-	h, err := defaultHost()
+	h, err := host.Default()
 	if err != nil {
 		return err
 	}
 	return a.launch(h, args)
-}
-
-// defaultHost returns the harness that AGENT_BIN names, or the only one installed.
-func defaultHost() (*native.Host, error) {
-	if bin := os.Getenv("AGENT_BIN"); bin != "" {
-		h, err := host.Find(filepath.Base(bin))
-		if err != nil {
-			return nil, fmt.Errorf("AGENT_BIN: %w", err)
-		}
-		if variable := launcher.Variable(h.Info().Name, "BIN"); strings.Contains(bin, "/") && os.Getenv(variable) == "" {
-			err = os.Setenv(variable, bin)
-		}
-		return h, err
-	}
-	installed := host.Installed()
-	switch len(installed) {
-	case 0:
-		return nil, errors.New("no harness is installed: install one of " + strings.Join(host.Names(), ", "))
-	case 1:
-		return installed[0], nil
-	}
-	var names []string
-	for _, h := range installed {
-		names = append(names, h.Info().Name)
-	}
-	return nil, fmt.Errorf("several harnesses are installed (%s): name one, or set AGENT_BIN", strings.Join(names, ", "))
 }
 
 // takeLeading takes those global flags that are ours from the front of args.
@@ -158,11 +130,7 @@ func (a *app) launch(h *native.Host, args []string) error {
 	if err != nil {
 		return err
 	}
-	origin, err := json.Marshal(layout.Origin{Dir: dir, Project: p.Dir, With: p.With})
-	if err == nil {
-		err = os.Setenv(layout.EnvOrigin, string(origin))
-	}
-	if err != nil {
+	if err := os.Setenv(layout.EnvOrigin, string(harness.JSON(layout.Origin{Dir: dir, Project: p.Dir, With: p.With}, ""))); err != nil {
 		return err
 	}
 	return prepare.Exec(prepare.Request{Dir: dir, Place: p.Place, Roles: a.roles, Yolo: a.yolo, Args: args, Notes: a.notes()})

@@ -56,7 +56,7 @@ func (a *app) manual() (m *manual.Manual, shown func(man.Page) bool, err error) 
 		if err != nil {
 			return nil, nil, err
 		}
-		built, err := p.Sync(a.ctx, a.modeName(), []*native.Host{likelyHost()})
+		built, err := p.Sync(a.ctx, a.modeName(), []*native.Host{host.Likely()})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -64,14 +64,6 @@ func (a *app) manual() (m *manual.Manual, shown func(man.Page) bool, err error) 
 	}
 	m, err = manual.Open(dir)
 	return m, func(p man.Page) bool { return !inLaunch || !p.UserOnly }, err
-}
-
-// likelyHost returns the harness that `run` would start, else the first.
-func likelyHost() *native.Host {
-	if h, err := defaultHost(); err == nil {
-		return h
-	}
-	return host.All()[0]
 }
 
 func (a *app) man(section string, args []string) error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/project"
-	"agentpack/lock"
 	"agentpack/lock/manifest"
 	"agentpack/render/mode"
 
@@ -63,29 +61,6 @@ func modeCommand() command {
 			{name: "tui", args: "[MODE]", summary: "edit the modes on the terminal", example: "agentpack mode tui frontend", setup: noFlags((*app).editModes)},
 		},
 	}
-}
-
-// readManifest is Read for a command that has no use for the lock.
-func readManifest(p *project.Project) error {
-	var original *lock.OriginalError
-	if err := p.Read(); !errors.As(err, &original) {
-		return err
-	}
-	return nil
-}
-
-// rewrite replaces the manifest by what edit makes of its present text.
-func rewrite(p *project.Project, edit func(current []byte) ([]byte, error)) error {
-	return p.Change(func() error {
-		if err := readManifest(p); err != nil {
-			return err
-		}
-		data, err := edit(p.ManifestData)
-		if err != nil {
-			return err
-		}
-		return p.Save(data, nil)
-	})
 }
 
 func changeMode(p *project.Project, name string, change func(manifest.Mode) manifest.Mode) error {

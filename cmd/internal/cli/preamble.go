@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/prepare"
@@ -26,7 +27,7 @@ func preambleCommand() command {
 }
 
 func (a *app) preamble(harness string, sources bool) error {
-	h := likelyHost()
+	h := host.Likely()
 	if harness != "" {
 		var err error
 		if h, err = findHost(harness); err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"strings"
 
-	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/prepare"
 
@@ -25,7 +24,7 @@ func prepareCommand() command {
 				if err != nil {
 					return err
 				}
-				a.release, _ = home.Lock(home.StoreLock(), false)
+				a.holdStore()
 				return prepare.Exec(prepare.Request{
 					Dir: args[0], Place: place, Roles: strings.Fields(*roles), Yolo: a.yolo, Args: args[1:], Notes: a.notes(),
 				})

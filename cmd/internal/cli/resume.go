@@ -2,22 +2,17 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
-	"agentpack/cmd/internal/picker"
 	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/prepare"
 	"agentpack/cmd/internal/record"
 	"agentpack/cmd/internal/transcript"
-	"agentpack/nix/store"
-	"agentpack/render/launcher"
 	"agentpack/render/layout"
 
 	"github.com/spf13/pflag"
@@ -64,42 +59,9 @@ func resumeCommand() command {
 	}
 }
 
-func (h *history) pick() (*transcript.Conversation, error) {
-	list := h.selected()
-	if len(list) == 0 {
-		return nil, errors.New(h.none())
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	in := picker.Input{
-		PreviewCommand: string(launcher.Text(self)) + " transcripts --quiet show",
-		Preview: func(i int) string {
-			var text strings.Builder
-			if err := h.print(&text, list[i]); err != nil {
-				text.WriteString(plain.Line(err.Error()))
-			}
-			return text.String()
-		},
-	}
-	table := transcript.NewTable(list, h.every, h.project.Home)
-	for _, c := range list {
-		in.Keys, in.Lines = append(in.Keys, c.ID), append(in.Lines, table.Row(c))
-	}
-	switch i, err := picker.Pick(in); {
-	case errors.Is(err, picker.ErrCancelled):
-		return nil, exitStatus(1)
-	case errors.Is(err, picker.ErrNoTerminal):
-		return nil, usagef("%w: give an ID from `agentpack transcripts`", err)
-	default:
-		return list[i], err
-	}
-}
-
 // resume becomes the conversation's harness, or target if that is not nil.
 func (a *app) resume(source transcript.Source, c *transcript.Conversation, target *native.Host, args []string) (err error) {
-	a.release, _ = home.Lock(home.StoreLock(), false) // as for any launch
+	a.holdStore()
 	r := cmp.Or(record.Load(c.Harness, c.ID), &record.Record{})
 	h, handover := host.Lookup(c.Harness), r.Handover
 	if _, err := os.Stat(handover); err != nil && handover != "" {
@@ -117,7 +79,7 @@ func (a *app) resume(source transcript.Source, c *transcript.Conversation, targe
 		args = h.Conversations.Resume(c, args)
 	} else {
 		from := h.Info().Title
-		if handover, err = writeHandover(source, c, from, handover); err != nil {
+		if handover, err = record.WriteHandover(source, c, from, handover); err != nil {
 			return err
 		}
 		if h = target; len(args) == 0 {
@@ -138,21 +100,6 @@ func (a *app) resume(source transcript.Source, c *transcript.Conversation, targe
 		return err
 	}
 	return prepare.Start(wrapper, a.roles, a.yolo, args)
-}
-
-// writeHandover returns a private file with a conversation's messages, after
-// those in the file that it was itself handed, if any.
-func writeHandover(source transcript.Source, c *transcript.Conversation, from, earlier string) (string, error) {
-	var h transcript.Handover
-	data, _ := os.ReadFile(earlier)
-	h.Continue(string(data))
-	if _, err := source.Read(c, 0, h.Add); err != nil {
-		return "", err
-	}
-	var files store.Tree
-	files.Put(layout.HandoverFile, store.Text(h.Text(from)))
-	entry, err := home.Prepared().Add("hand-over", files.Root())
-	return entry.Path + "/" + layout.HandoverFile, err
 }
 
 func union(a, b []string) []string {

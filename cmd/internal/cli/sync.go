@@ -47,14 +47,3 @@ func (a *app) sync(harnesses []string) error {
 	a.someNotes(notes, "`agentpack list --harness NAME`")
 	return nil
 }
-
-// someNotes prints the first notes, and where to see the rest.
-func (a *app) someNotes(notes []string, rest string) {
-	const most = 10
-	for _, note := range notes[:min(len(notes), most)] {
-		a.note("%s", note)
-	}
-	if len(notes) > most {
-		a.note("and %d more notes: see %s", len(notes)-most, rest)
-	}
-}

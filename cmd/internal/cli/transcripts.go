@@ -2,35 +2,15 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
-	"io"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/plain"
-	"agentpack/cmd/internal/project"
-	"agentpack/cmd/internal/record"
 	"agentpack/cmd/internal/transcript"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 )
-
-// A selection is the flags that choose conversations, and how to print them.
-type selection struct {
-	all, json bool
-	harness   string
-}
-
-// declare keeps what was given ahead of a subcommand.
-func (s *selection) declare(flags *pflag.FlagSet) {
-	flags.BoolVarP(&s.all, "all", "a", s.all, "take those of every directory, not only this project")
-	flags.StringVar(&s.harness, "harness", s.harness, "take only those of the harness `NAME`")
-}
 
 func transcriptsCommand() command {
 	var s selection
@@ -61,72 +41,6 @@ func transcriptsCommand() command {
 	}
 }
 
-// A history is the user's conversations.
-type history struct {
-	selection
-	sources transcript.Sources
-	every   []*transcript.Conversation
-	project *project.Project
-}
-
-func (a *app) history(s selection) (*history, error) {
-	hosts := host.All()
-	if s.harness != "" {
-		h, err := findHost(s.harness)
-		if err != nil {
-			return nil, err
-		}
-		hosts = append(hosts[:0], h)
-	}
-	p, err := project.Find(".", project.Options{})
-	if p == nil {
-		return nil, err // nothing else matters: the manifest is not read
-	}
-	h := &history{selection: s, sources: host.Transcripts(p.Place, hosts...), project: p}
-	if h.every, err = h.sources.List(); err != nil {
-		for line := range strings.SplitSeq(err.Error(), "\n") {
-			a.note("%s", line)
-		}
-	}
-	for _, c := range h.every {
-		if c.Cwd == "" {
-			if r := record.Load(c.Harness, c.ID); r != nil {
-				c.Cwd = r.Cwd
-			}
-		}
-	}
-	return h, nil
-}
-
-// selected returns the conversations that the flags ask for.
-func (h *history) selected() []*transcript.Conversation {
-	if h.all {
-		return h.every
-	}
-	// The manifest in the user's configuration serves everywhere, and bounds nothing.
-	if rel, err := filepath.Rel(h.project.Dir, h.project.Cwd); err == nil && filepath.IsLocal(rel) {
-		return transcript.In(h.every, h.project.Dir)
-	}
-	return transcript.In(h.every, h.project.Root)
-}
-
-// none says why nothing is selected.
-func (h *history) none() string {
-	if len(h.every) > 0 {
-		return fmt.Sprintf("no conversations in this project: --all takes the %d elsewhere", len(h.every))
-	}
-	return "no conversations"
-}
-
-// table returns how to lay list out, and how to cut a line to the terminal. A
-// pipe gets whole ids and directories.
-func (h *history) table(list []*transcript.Conversation) (*transcript.Table, func(string) string) {
-	if width, _, err := term.GetSize(1); err == nil && width > 0 {
-		return transcript.NewTable(list, h.every, h.project.Home), func(line string) string { return ansi.Truncate(line, width, "…") }
-	}
-	return transcript.NewTable(list, nil, h.project.Home), func(line string) string { return line }
-}
-
 func (a *app) listTranscripts(h *history, _ []string) error {
 	list := h.selected()
 	if h.json {
@@ -140,17 +54,6 @@ func (a *app) listTranscripts(h *history, _ []string) error {
 	for _, c := range list {
 		fmt.Fprintln(out, fit(table.Row(c)))
 	}
-	return out.Flush()
-}
-
-// printRows prints a JSON array, one element to a line.
-func printRows[T any](w io.Writer, rows []T) error {
-	out := bufio.NewWriterSize(w, 64<<10)
-	fmt.Fprint(out, "[")
-	for i, row := range rows {
-		fmt.Fprint(out, ",\n"[1-min(i, 1):], plain.JSON(row))
-	}
-	fmt.Fprint(out, "\n]\n"[1-min(len(rows), 1):])
 	return out.Flush()
 }
 
@@ -198,18 +101,6 @@ func (a *app) showTranscript(h *history, args []string) error {
 		_, err = fmt.Fprintln(a.stdout, plain.JSON(whole))
 	}
 	return err
-}
-
-func (h *history) print(w io.Writer, c *transcript.Conversation) error {
-	out := bufio.NewWriter(w)
-	p := transcript.Printer{W: out}
-	p.Header(c)
-	if r := record.Load(c.Harness, c.ID); r != nil {
-		p.Field("mode", r.Mode)
-		p.Field("roles", strings.Join(r.Roles, " "))
-	}
-	_, err := h.sources[c.Harness].Read(c, 0, p.Message)
-	return cmp.Or(out.Flush(), err)
 }
 
 func (a *app) tailTranscript(h *history, args []string) error {

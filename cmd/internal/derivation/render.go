@@ -1,6 +1,7 @@
 // Package derivation is the builder of the derivations in nix/, which have no
 // shell or other tools. It renders through the same code as the command line,
-// so both give the same bytes. It must not reach a remote or a user's files.
+// so both give the same bytes. It must not reach a user's files, nor a remote
+// except in Fetch.
 package derivation
 
 import (

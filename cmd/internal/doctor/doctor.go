@@ -60,7 +60,7 @@ func Run(ctx context.Context, r Request) []Finding {
 	hosts := r.Hosts
 	if hosts == nil {
 		hosts = slices.DeleteFunc(host.All(), func(h *native.Host) bool {
-			_, err := host.Program(h)
+			_, err := native.Program(h.Info())
 			return err != nil && !s.names(h)
 		})
 	}

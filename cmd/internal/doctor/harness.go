@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"agentpack/cmd/internal/home"
-	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/preamble"
 	"agentpack/cmd/internal/project"
@@ -44,7 +43,7 @@ func (e *exam) add(status Status, check, message, fix string) {
 
 func checkHarness(ctx context.Context, h *native.Host, t target, r Request) []Finding {
 	e := &exam{Info: h.Info()}
-	program, err := host.Program(h)
+	program, err := native.Program(h.Info())
 	if err == nil {
 		program, err = filepath.Abs(program)
 	}

@@ -113,7 +113,7 @@ func (s *subject) names(h *native.Host) bool {
 // target returns what to try a harness with: the project's mode if that has
 // something to show and may be started, else the sample.
 func (s *subject) target(h *native.Host) target {
-	if _, err := host.Program(h); s.in == nil || err != nil {
+	if _, err := native.Program(h.Info()); s.in == nil || err != nil {
 		return target{}
 	}
 	name := h.Info().Name

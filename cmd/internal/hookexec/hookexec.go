@@ -15,11 +15,11 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/local"
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
 	"agentpack/render/hook"
@@ -111,7 +111,7 @@ func (c *call) locate() {
 	c.here, _ = os.Getwd()
 	// Some harnesses start a hook beside the file that declares it.
 	for _, ours := range []string{c.dir, os.Getenv(layout.EnvState)} {
-		if c.here == "" || ours != "" && strings.HasPrefix(c.here+"/", ours+"/") {
+		if c.here == "" || ours != "" && local.Within(ours, c.here) {
 			c.here = cmp.Or(c.event.Cwd, c.here)
 		}
 	}

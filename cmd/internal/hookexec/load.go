@@ -1,7 +1,6 @@
 package hookexec
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +8,7 @@ import (
 	"path/filepath"
 
 	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
 	"agentpack/render/layout"
 )
@@ -27,14 +27,7 @@ func (c *call) readJSON(file string, value any) error {
 	if c.dir == "" {
 		return errors.New(layout.EnvDir + " is not set: start the harness through agentpack")
 	}
-	data, err := os.ReadFile(filepath.Join(c.dir, file))
-	if err == nil {
-		err = json.Unmarshal(data, value)
-	}
-	if err != nil {
-		return fmt.Errorf("%s of %s cannot be read (%w): run `agentpack verify --repair` and start again", file, c.dir, err)
-	}
-	return nil
+	return native.ReadJSON(c.dir, file, value)
 }
 
 func (c *call) userHooks() (hooks []layout.Hook, err error) {

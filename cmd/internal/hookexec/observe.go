@@ -24,8 +24,7 @@ func (c *call) observe() (context string) {
 			title.Resumed(c.host.Info().Name, e.SessionID)
 		}
 	case pack.UserPromptSubmit:
-		prompt, _ := e.Fields["prompt"].(string)
-		title.Prompt(c.host.Info().Name, e.SessionID, prompt)
+		title.Prompt(c.host.Info().Name, e.SessionID, c.text("prompt"))
 	}
 	return context
 }

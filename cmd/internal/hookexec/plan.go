@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/local"
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
 	"agentpack/render/hook"
@@ -102,7 +103,7 @@ func (c *call) mayPrompt(call hook.Call) bool {
 	switch call.Tool {
 	case "Read", "Grep", "Glob":
 		path := call.Text(call.PathKey())
-		return path != "" && !strings.HasPrefix(path+"/", c.project+"/") && !strings.HasPrefix(path, c.dir+"/")
+		return path != "" && !local.Within(c.project, path) && !local.Within(c.dir, path)
 	}
 	return call.Tool != "TodoWrite" && call.Tool != "Agent"
 }
@@ -139,10 +140,7 @@ func (c *call) matchesCause(h *layout.Hook) bool {
 	return key == "" || c.text(key) == "" || h.Matches(c.text(key))
 }
 
-func (c *call) text(field string) string {
-	s, _ := c.event.Fields[field].(string)
-	return s
-}
+func (c *call) text(field string) string { return text(c.event.Fields, field) }
 
 // views returns the other ways to see the event's calls.
 func (c *call) views() []hook.Call {

@@ -1,11 +1,13 @@
-// Package host holds the one list of harnesses.
+// Package host holds the one list of harnesses, and chooses among them.
 package host
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentpack/cmd/internal/host/agy"
 	"agentpack/cmd/internal/host/claude"
@@ -16,6 +18,7 @@ import (
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/host/opencode"
 	"agentpack/cmd/internal/host/pi"
+	"agentpack/cmd/internal/transcript"
 	"agentpack/lock/suggest"
 	"agentpack/render/launcher"
 )
@@ -60,19 +63,63 @@ func Find(name string) (*native.Host, error) {
 	return nil, fmt.Errorf("no harness %q%s", name, suggest.Hint(name, Names()))
 }
 
-// Program returns the path of the program that a launcher would start.
-func Program(h *native.Host) (string, error) {
-	info := h.Info()
-	if program := os.Getenv(launcher.Variable(info.Name, "BIN")); program != "" {
-		return exec.LookPath(program)
-	}
-	return exec.LookPath(info.Program)
-}
-
 // Installed returns the harnesses whose programs are there.
 func Installed() []*native.Host {
 	return slices.DeleteFunc(All(), func(h *native.Host) bool {
-		_, err := Program(h)
+		_, err := native.Program(h.Info())
 		return err != nil
 	})
+}
+
+// Default returns the harness that AGENT_BIN names, or the only one installed.
+func Default() (*native.Host, error) {
+	if bin := os.Getenv("AGENT_BIN"); bin != "" {
+		h, err := Find(filepath.Base(bin))
+		if err != nil {
+			return nil, fmt.Errorf("AGENT_BIN: %w", err)
+		}
+		if variable := launcher.Variable(h.Info().Name, "BIN"); strings.Contains(bin, "/") && os.Getenv(variable) == "" {
+			err = os.Setenv(variable, bin)
+		}
+		return h, err
+	}
+	installed := Installed()
+	switch len(installed) {
+	case 0:
+		return nil, errors.New("no harness is installed: install one of " + strings.Join(Names(), ", "))
+	case 1:
+		return installed[0], nil
+	}
+	var names []string
+	for _, h := range installed {
+		names = append(names, h.Info().Name)
+	}
+	return nil, fmt.Errorf("several harnesses are installed (%s): name one, or set AGENT_BIN", strings.Join(names, ", "))
+}
+
+// Likely returns the Default, else the first.
+func Likely() *native.Host {
+	if h, err := Default(); err == nil {
+		return h
+	}
+	return All()[0]
+}
+
+// Kept returns every source that import knows.
+func Kept() (sources []native.Source) {
+	for _, h := range All() {
+		if h.Keeps != nil {
+			sources = append(sources, h.Keeps()...)
+		}
+	}
+	return sources
+}
+
+// Transcripts returns where some harnesses keep their conversations.
+func Transcripts(p native.Place, hosts ...*native.Host) transcript.Sources {
+	sources := transcript.Sources{}
+	for _, h := range hosts {
+		sources[h.Info().Name] = h.Conversations.Source(p)
+	}
+	return sources
 }

@@ -96,7 +96,7 @@ func (m *made) anchor(g *group, command string) string {
 			return q.expand("${CLAUDE_PLUGIN_ROOT}") + "/" + scripts.copy.Path + inside
 		}
 		m.notes = union(m.notes, []string{strings.TrimSuffix("it runs "+pl.shown(s.file)+" where it is: "+why, ": ")})
-		if guard := `[ -e "` + project + `"/` + s.rel + " ] || exit 0; "; !within(pl.project.Root, pl.project.Dir) && !strings.Contains(before, guard) {
+		if guard := `[ -e "` + project + `"/` + s.rel + " ] || exit 0; "; !local.Within(pl.project.Root, pl.project.Dir) && !strings.Contains(before, guard) {
 			before += guard // the manifest serves other repositories too
 		}
 		return q.expand(project) + "/" + s.rel

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentpack/cmd/internal/local"
 	"agentpack/cmd/internal/origins"
 	"agentpack/cmd/internal/project"
 	"agentpack/cmd/internal/secrets"
@@ -125,7 +126,7 @@ func (pl *Plan) findPackage() (key string, recorded []byte, err error) {
 			err = fmt.Errorf("%s: %w", p.Shown(file), readErr)
 		}
 		// A manifest that came with a clone may point anywhere.
-		if target, _ := filepath.EvalSymlinks(dir); pl.record != nil && !within(p.Dir, target) {
+		if target, _ := filepath.EvalSymlinks(dir); pl.record != nil && !local.Within(p.Dir, target) {
 			pl.record, recorded = nil, nil
 		}
 		return pl.record != nil || err != nil
@@ -174,5 +175,3 @@ func relative(base, path string) string {
 	rel, _ := filepath.Rel(base, path) // both are absolute
 	return rel
 }
-
-func within(dir, path string) bool { return filepath.IsLocal(relative(dir, path)) }

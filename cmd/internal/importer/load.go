@@ -23,7 +23,7 @@ func (pl *Plan) follow(path string) (string, error) {
 		return "", errors.New("it leads to nothing")
 	case err != nil:
 		return "", fmt.Errorf("it cannot be followed: %w", err)
-	case !within(pl.project.Root, target) && !within(pl.project.Dir, target) || slices.Contains(strings.Split(target, "/"), ".git"):
+	case !local.Within(pl.project.Root, target) && !local.Within(pl.project.Dir, target) || slices.Contains(strings.Split(target, "/"), ".git"):
 		return "", errors.New("it leads out of the repository; to use it, `agentpack add` its directory")
 	case personal(filepath.Base(path)) || personal(filepath.Base(target)):
 		return "", errors.New("it is personal")
@@ -48,7 +48,7 @@ type loader struct {
 // yet to be worked out.
 func (l *loader) node(path string, shared *store.Node) (*store.Node, error) {
 	target, err := l.follow(path)
-	if err == nil && slices.ContainsFunc(l.open, func(dir string) bool { return within(target, dir) }) {
+	if err == nil && slices.ContainsFunc(l.open, func(dir string) bool { return local.Within(target, dir) }) {
 		err = errors.New("it leads back to a directory that holds it")
 	}
 	var info fs.FileInfo

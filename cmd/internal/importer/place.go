@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/local"
 	"agentpack/cmd/internal/origins"
 	"agentpack/lock/manifest"
 	"agentpack/lock/pack"
@@ -208,7 +209,7 @@ func (pl *Plan) present(c *origins.Copy) (string, error) {
 	// The record comes with a clone, and a link in the package may lead anywhere.
 	path := filepath.Join(pl.Dir, c.Path)
 	parent, _ := filepath.EvalSymlinks(filepath.Dir(path))
-	if !filepath.IsLocal(c.Path) || parent != "" && !within(pl.project.Dir, parent) {
+	if !filepath.IsLocal(c.Path) || parent != "" && !local.Within(pl.project.Dir, parent) {
 		return "", fmt.Errorf("its copy, %s, would lie outside the package: mend %s", c.Path, pl.project.Shown(pl.Dir))
 	}
 	switch info, err := os.Lstat(path); {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/local"
 )
 
 // A script is a file of the repository that a command runs.
@@ -42,7 +43,7 @@ func (pl *Plan) relocate(o *original, command string, with func(script, quoting)
 		}
 		for _, base := range bases {
 			file := filepath.Join(base, name)
-			if info, err := os.Stat(file); err == nil && !info.IsDir() && within(o.dir, file) && (info.Mode()&0o100 != 0 || suffix.MatchString(name)) {
+			if info, err := os.Stat(file); err == nil && !info.IsDir() && local.Within(o.dir, file) && (info.Mode()&0o100 != 0 || suffix.MatchString(name)) {
 				u.script = script{file, relative(o.dir, file)}
 				uses, run[file] = append(uses, u), run[file] || runs.MatchString(command[:u.start])
 				break

@@ -105,3 +105,9 @@ func Copy(dir string, watch *stamp.Stamp) (store.Entry, *store.Node, error) {
 		}
 	}
 }
+
+// Within reports whether path is dir or lies below it. It resolves no links.
+func Within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}

@@ -4,7 +4,6 @@
 package manual
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
 	"agentpack/lock/suggest"
 	"agentpack/nix/store"
@@ -53,12 +53,8 @@ func (m *Manual) load() error {
 
 // read decodes a file of the rendered directory, if it has it.
 func (m *Manual) read(file string, into any) error {
-	data, err := os.ReadFile(filepath.Join(m.Dir, file))
-	if err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is damaged (%w): run `agentpack verify --repair`", m.Dir, err)
+	if err := native.ReadJSON(m.Dir, file, into); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	return nil
 }

@@ -4,6 +4,7 @@
 package mcpexec
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -109,11 +110,7 @@ func provide(dir, server string, entry layout.Server) (provided map[string]strin
 		return nil, "", err
 	}
 	provided = map[string]string{"CLAUDE_PROJECT_DIR": place.Cwd, "workspaceFolder": place.Cwd}
-	base = place.Cwd
-	var origin layout.Origin
-	if json.Unmarshal([]byte(os.Getenv(layout.EnvOrigin)), &origin) == nil && origin.Dir == dir && origin.Project != "" {
-		base = origin.Project
-	}
+	base = cmp.Or(native.Origin(dir).Project, place.Cwd)
 	if entry.Package == pack.DotAgents && defines(place.Root, server) {
 		base = place.Root
 	}

@@ -13,7 +13,6 @@ import (
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/local"
-	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/trust"
 	"agentpack/lock"
 	"agentpack/lock/manifest"
@@ -100,7 +99,7 @@ func (p *Project) Resolve(ctx context.Context, m *manifest.Manifest, old *lock.L
 		return in, err
 	}
 	for _, note := range result.Notes {
-		p.note("%s", plain.Line(note))
+		p.note("%s", note)
 	}
 	in.Lock, in.Packages = result.Lock, append(in.Packages, result.Packages...)
 	return in, nil
@@ -164,7 +163,7 @@ func (p *Project) Abs(path string) string {
 
 func outside(dirs []localDir) (actions []trust.Action) {
 	for _, d := range dirs {
-		if rel, err := filepath.Rel(d.base, d.dir); err != nil || !filepath.IsLocal(rel) {
+		if !local.Within(d.base, d.dir) {
 			actions = append(actions, trust.Outside(d.module, d.dir))
 		}
 	}

@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,7 +11,7 @@ import (
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/preamble"
-	"agentpack/cmd/internal/transcript"
+	"agentpack/render/catalogue"
 	"agentpack/render/hook"
 	"agentpack/render/layout"
 )
@@ -46,9 +45,7 @@ func Start(h *native.Host, e *hook.Event) (context string, resumed bool, err err
 	r := Record{
 		Format: Format, Harness: l.Config.Harness, ID: e.SessionID, Cwd: cmp.Or(old.Cwd, e.Cwd),
 		Mode: l.Config.Mode, Roles: strings.Fields(os.Getenv(layout.EnvRoles)), Dirs: old.Dirs, Handover: old.Handover,
-	}
-	if json.Unmarshal([]byte(os.Getenv(layout.EnvOrigin)), &r.Origin) != nil || !sameDir(r.Origin.Dir, l.Dir) {
-		r.Origin = layout.Origin{} // an enclosing launch's
+		Origin: native.Origin(l.Dir),
 	}
 	for _, dir := range []string{l.Dir, prepared} {
 		if dir != "" && !slices.Contains(r.Dirs, dir) {
@@ -65,7 +62,7 @@ func Start(h *native.Host, e *hook.Event) (context string, resumed bool, err err
 			continue
 		}
 		first, _, _ := strings.Cut(part.Text, "\n")
-		p := Part{home.Key(part.Text), transcript.Squeeze(first, 60)}
+		p := Part{home.Key(part.Text), catalogue.Shorten(first, 60)}
 		if r.Preamble = append(r.Preamble, p); !slices.Contains(old.Preamble, p) {
 			fresh = append(fresh, part)
 		}
@@ -77,13 +74,6 @@ func Start(h *native.Host, e *hook.Event) (context string, resumed bool, err err
 		context = "This conversation was handed over from another agent. The record of that earlier part is in " + r.Handover
 	}
 	return context, resumed, r.save()
-}
-
-// sameDir is needed because the launcher resolves links in its own path.
-func sameDir(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // changes words how a preamble differs from the one in a conversation's history.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentpack/cmd/internal/plain"
+	"agentpack/render/catalogue"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -67,8 +68,8 @@ func prefixes(all []*Conversation) map[string]string {
 
 // Row returns a conversation's line.
 func (t *Table) Row(c *Conversation) string {
-	about := Squeeze(c.Prompt, 200)
-	if title := Squeeze(c.Title, 200); title != "" && !strings.HasPrefix(about, title) {
+	about := catalogue.Shorten(c.Prompt, 200)
+	if title := catalogue.Shorten(c.Title, 200); title != "" && !strings.HasPrefix(about, title) {
 		about = title + " · " + about
 	}
 	return fmt.Sprintf("%-*s  %-*s  %s  %5s  %s  %s", t.harness, c.Harness, t.id, cmp.Or(t.short[c.ID], c.ID),

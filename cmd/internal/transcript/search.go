@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"agentpack/render/catalogue"
 )
 
 // A Hit is a conversation that a search found.
@@ -63,10 +65,10 @@ func excerpt(text string, at, length int) string {
 	for i := range text {
 		if at--; at < lead {
 			if i > 0 {
-				return "…" + Squeeze(text[i:], 4*lead+length)
+				return "…" + catalogue.Shorten(text[i:], 4*lead+length)
 			}
 			break
 		}
 	}
-	return Squeeze(text, 4*lead+length)
+	return catalogue.Shorten(text, 4*lead+length)
 }

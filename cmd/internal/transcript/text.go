@@ -5,6 +5,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"agentpack/render/catalogue"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -58,7 +60,7 @@ func Content(role Role, content gjson.Result, typed func(string) string) []Messa
 
 // Call returns a tool call as one short line.
 func Call(name, subject string) Message {
-	return Message{Role: Tool, Text: Squeeze(name+" "+subject, 200)}
+	return Message{Role: Tool, Text: catalogue.Shorten(name+" "+subject, 200)}
 }
 
 // Subject returns the one of a call's arguments that says most, or else all of them.
@@ -97,21 +99,6 @@ func Clip(text string, size int) string {
 		return text
 	}
 	return text[:boundary(text, size)] + "…"
-}
-
-// Squeeze is Clip on one line, with single spaces.
-func Squeeze(text string, size int) string {
-	var line strings.Builder
-	line.Grow(min(len(text), size+1))
-	for word := range strings.FieldsSeq(text) {
-		if line.Len() > size {
-			break
-		} else if line.Len() > 0 {
-			line.WriteByte(' ')
-		}
-		line.WriteString(word[:min(len(word), size+1)])
-	}
-	return Clip(line.String(), size)
 }
 
 // boundary returns the start of the character that holds byte i.

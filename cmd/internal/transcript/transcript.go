@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"agentpack/cmd/internal/local"
 )
 
 // A Conversation is one row of the list.
@@ -144,8 +146,7 @@ func In(list []*Conversation, dir string) (kept []*Conversation) {
 	for _, c := range list {
 		if _, known := inside[c.Cwd]; !known {
 			resolved, _ := filepath.EvalSymlinks(c.Cwd) // it may be gone
-			rel, err := filepath.Rel(dir, cmp.Or(resolved, c.Cwd))
-			inside[c.Cwd] = err == nil && filepath.IsLocal(rel)
+			inside[c.Cwd] = local.Within(dir, cmp.Or(resolved, c.Cwd))
 		}
 		if inside[c.Cwd] {
 			kept = append(kept, c)

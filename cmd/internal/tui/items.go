@@ -73,7 +73,7 @@ func PackageItems(in render.Input) (all []Item) {
 			if _, role := render.RoleOf(page.Path); i < len(p.Preamble) && role {
 				item.Kind = "role"
 			} else if i < len(p.Preamble) {
-				item.Kind, item.Tokens = "preamble", int(page.Doc.File.Size+3)/4
+				item.Kind, item.Tokens = "preamble", render.DocTokens(page.Doc)
 			}
 			item.Groups = []string{p.Module, "", plural(item.Kind)}
 			items = append(items, item)

@@ -28,6 +28,6 @@ func Encode(o hook.Outcome, input map[string]any) hook.Reply {
 func Respond(e *hook.Event) {
 	text, ok := e.Fields["tool_response"].(string)
 	if ok && len(e.Calls) > 0 && e.Calls[0].Tool == "Bash" {
-		e.Fields["tool_response"] = map[string]any{"stdout": text, "stderr": "", "interrupted": false}
+		e.Ran("0", text)
 	}
 }

@@ -47,6 +47,7 @@ func (Harness) Render(b *harness.Build) {
 	}
 	for it := range b.Each(pack.Command) {
 		it.Deliver(harness.Emulated, "as $"+b.AddAsSkill(it).Name+" in a prompt")
+		it.NoteCommand()
 	}
 	b.RulesAsSkills()
 	b.Catalogue()

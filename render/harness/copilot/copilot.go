@@ -130,13 +130,7 @@ func skill(b *harness.Build, it *harness.Item) {
 
 func command(b *harness.Build, it *harness.Item) {
 	name := b.SkillName(it) // the model sees commands among the skills
-	fields := []pack.Field{{Key: "description", Value: catalogue.Shorten(it.Description, 1024)}}
-	if it.Doc.Hint != "" {
-		fields = append(fields, pack.Field{Key: "argument-hint", Value: it.Doc.Hint})
-	}
-	if it.Doc.Manual {
-		fields = append(fields, pack.Field{Key: "disable-model-invocation", Value: true})
-	}
+	fields := append([]pack.Field{{Key: "description", Value: catalogue.Describe(it.Description)}}, harness.Invocation(it.Doc)...)
 	it.Deliver(harness.Native, "as /"+it.Plugin.Name+":"+name)
 	b.Write(it.Plugin.Dir+"/commands/"+name+".md", pack.Markdown(fields, b.CommandBody(it, true)))
 }

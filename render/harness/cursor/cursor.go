@@ -111,7 +111,7 @@ func agent(b *harness.Build, it *harness.Item) {
 func rule(it *harness.Item, body string) []byte {
 	var fields []pack.Field
 	if !it.Doc.Manual {
-		fields = append(fields, pack.Field{Key: "description", Value: catalogue.Shorten(it.Description, 1024)})
+		fields = append(fields, pack.Field{Key: "description", Value: catalogue.Describe(it.Description)})
 	}
 	text := pack.Markdown(append(fields, pack.Field{Key: "alwaysApply", Value: false}), body)
 	if len(it.Doc.Globs) == 0 {

@@ -53,7 +53,7 @@ func (Harness) Render(b *harness.Build) {
 	b.ShimEach(route)
 	var setup Setup
 	for _, h := range b.Hooks {
-		if event, _ := route(&h.Hook); !slices.Contains(setup.Handled, event) {
+		if event := b.Info.EventFor(&h.Hook); !slices.Contains(setup.Handled, event) {
 			setup.Handled = append(setup.Handled, event)
 		}
 	}

@@ -58,7 +58,7 @@ func skills(b *harness.Build, commands map[string]command) map[string]string {
 		body := "This skill's files are in " + layout.DirVar + "/" + s.Dir + ", and its relative paths start there.\n\n" + b.Body(s.Item, s.Dir)
 		if s.Manual {
 			name := names.Take(s.Name, s.Name+"-skill")
-			s.Item.Delivery, s.Item.Reasons = harness.Converted, append(s.Item.Reasons, "as the command /"+name)
+			s.Item.Deliver(harness.Converted, "as the command /"+name)
 			commands[name] = newCommand(s.Item, body)
 			continue
 		}
@@ -88,10 +88,7 @@ func agents(b *harness.Build) map[string]adapter.Agent {
 	table := map[string]adapter.Agent{}
 	for it := range b.Each(pack.Agent) {
 		it.Deliver(harness.Converted)
-		if name := names.Take(it.Name, harness.Owner(it.Item)+"-"+it.Name); name != it.Name {
-			it.Note("named " + name + ", as the name " + it.Name + " is taken")
-			it.Name = name
-		}
+		names.Claim(it)
 		var keeps []string
 		hex := color(it.Doc.Color)
 		if hex != "" {

@@ -81,10 +81,7 @@ func commands(b *harness.Build) []string {
 	dirs := []string{}
 	for it := range b.Each(pack.Command) {
 		it.Deliver(harness.Native)
-		if name := names.Take(it.Name, harness.Owner(it.Item)+"-"+it.Name); name != it.Name {
-			it.Note("named " + name + ", as the name " + it.Name + " is taken")
-			it.Name = name
-		}
+		names.Claim(it)
 		body, whole, positional := adapter.Template(b.Body(it, ""))
 		if !whole && !positional {
 			body += "\n$ARGUMENTS" // or pi drops them

@@ -3,16 +3,15 @@ package codex
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
+	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
 	"agentpack/render/hook"
-	"agentpack/render/layout"
 )
 
 // headless cannot take Codex's shell away, so it always gets a read-only one.
@@ -30,17 +29,14 @@ func complete(e *hook.Event, dir string) {
 	case e.Native.Tool == "Bash" && e.Name == pack.PostToolUse:
 		output, _ := hook.Arguments(e.Fields["tool_response"])["stdout"].(string)
 		if status := exitStatus(e, len(output)); status != 0 {
-			e.Name, e.Fields["error"] = pack.PostToolUseFailure, fmt.Sprintf("Exit code %d\n%s", status, output)
-			delete(e.Fields, "tool_response")
+			e.Ran(strconv.Itoa(status), output)
 		}
 	}
 }
 
 // restoreServer puts back the hyphens that Codex 0.177 takes out of a server's name.
 func restoreServer(call *hook.Call, dir string) {
-	var launch layout.Launch
-	data, _ := os.ReadFile(filepath.Join(dir, layout.LaunchFile))
-	_ = json.Unmarshal(data, &launch)
+	launch, _ := native.ReadConfig(dir) // what cannot be read names no server
 	for _, server := range launch.Servers {
 		if tool, ok := strings.CutPrefix(call.Tool, "mcp__"+strings.ReplaceAll(server, "-", "_")+"__"); ok {
 			call.Tool = "mcp__" + server + "__" + tool

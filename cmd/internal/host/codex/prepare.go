@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +23,7 @@ type config struct {
 // originals returns the skills that Codex finds by itself and that the catalogue has too.
 func originals(l *native.Launch) []native.Own {
 	var copies map[string]string
-	if data, err := os.ReadFile(filepath.Join(l.Dir, codex.CopiesFile)); err != nil || json.Unmarshal(data, &copies) != nil {
+	if native.ReadJSON(l.Dir, codex.CopiesFile, &copies) != nil {
 		return nil
 	}
 	return slices.DeleteFunc(Host().Own(l.Place, nil), func(o native.Own) bool {

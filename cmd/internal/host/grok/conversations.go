@@ -20,7 +20,7 @@ func conversations() native.Conversations {
 func source(p native.Place) transcript.Source {
 	return transcript.Logs{
 		Files: func() []string {
-			return transcript.Below(p.Dir("GROK_HOME", ".grok"), "sessions", "*", "*", "updates.jsonl")
+			return transcript.Below(configDir(p), "sessions", "*", "*", "updates.jsonl")
 		},
 		Parse:    parse,
 		TimeKey:  "params._meta.agentTimestampMs",

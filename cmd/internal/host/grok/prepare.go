@@ -1,7 +1,6 @@
 package grok
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,11 +20,7 @@ import (
 // mode added to it.
 func prepare(l *native.Launch) error {
 	var setup grok.Setup
-	data, err := os.ReadFile(filepath.Join(l.Dir, grok.SetupFile))
-	if err == nil {
-		err = json.Unmarshal(data, &setup)
-	}
-	if err != nil {
+	if err := native.ReadJSON(l.Dir, grok.SetupFile, &setup); err != nil {
 		return err
 	}
 	if l.Files.Root().Get(layout.UserHooksFile) != nil {

@@ -1,26 +1,27 @@
 package native
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 
 	"agentpack/nix/store"
 	"agentpack/render/catalogue"
 	"agentpack/render/harness"
-	"agentpack/render/launcher"
 	"agentpack/render/layout"
 )
 
 // Inquire runs the bare harness in the working directory and decodes the JSON
 // that it prints.
 func (l *Launch) Inquire(info harness.Info, answer any, args ...string) error {
-	cmd := exec.Command(cmp.Or(os.Getenv(launcher.Variable(info.Name, "BIN")), info.Program), args...)
-	cmd.Dir = l.Cwd
-	data, err := cmd.Output()
+	var data []byte
+	program, err := Program(info)
+	if err == nil {
+		cmd := exec.Command(program, args...)
+		cmd.Dir = l.Cwd
+		data, err = cmd.Output()
+	}
 	if err == nil {
 		err = json.Unmarshal(data, answer)
 	}
@@ -39,7 +40,7 @@ func (l *Launch) Relist(skills []Listed) {
 	var entries []catalogue.Entry
 	for _, s := range skills {
 		doc, err := Own{File: s.File}.Doc()
-		if err == nil && !doc.Manual && !slices.ContainsFunc(l.Hidden, func(o Own) bool { return sameFile(o.File, s.File) }) {
+		if err == nil && !doc.Manual && !slices.ContainsFunc(l.Hidden, func(o Own) bool { return SameFile(o.File, s.File) }) {
 			entries = append(entries, catalogue.Entry{Name: s.Name, Description: s.Description, Where: s.File})
 		}
 	}
@@ -53,10 +54,4 @@ func (l *Launch) Relist(skills []Listed) {
 	}
 	l.Preamble += "\n# Skills\n\n" + harness.AboutSkills + list
 	l.Files.Put(layout.PreambleFile, store.Text(l.Preamble))
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }

@@ -165,18 +165,3 @@ func (h *Host) Seen(p Place, watch *stamp.Stamp) (seen []*Original) {
 	}
 	return seen
 }
-
-// Within reports whether the working directory is dir or lies below it.
-func (p Place) Within(dir string) bool {
-	rel, err := filepath.Rel(dir, p.Cwd)
-	return err == nil && filepath.IsLocal(rel)
-}
-
-// MainCheckout returns the repository of which Root is a linked worktree, else Root.
-func (p Place) MainCheckout() string {
-	data, _ := stamp.Read(filepath.Join(p.Root, ".git"), stamp.MaxConfig)
-	if main, _, linked := strings.Cut(strings.TrimPrefix(string(data), "gitdir: "), "/.git/worktrees/"); linked && filepath.IsAbs(main) {
-		return main
-	}
-	return p.Root
-}

@@ -3,7 +3,6 @@ package opencode
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/stamp"
 	"agentpack/cmd/internal/transcript"
+	"agentpack/render/catalogue"
 	"agentpack/render/harness/opencode"
 	"agentpack/render/launcher"
 
@@ -172,17 +172,16 @@ func query(sql string, each func(row gjson.Result)) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	info := opencode.Harness{}.Info()
-	variable := launcher.Variable(info.Name, "BIN")
-	program, err := exec.LookPath(cmp.Or(os.Getenv(variable), info.Program))
+	program, err := native.Program(info)
 	if err != nil {
-		return fmt.Errorf("its conversations can be read only through its program: %s, or set %s", info.Install, variable)
+		return fmt.Errorf("its conversations can be read only through its program: %s, or set %s", info.Install, launcher.Variable(info.Name, "BIN"))
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, "db", "--pure", sql, "--format", "json")
 	cmd.Env = append(os.Environ(), "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "NO_COLOR=1")
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = out, &stderr, time.Second
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("`%s db` failed (%w): %s", program, err, transcript.Squeeze(stderr.String(), 200))
+		return fmt.Errorf("`%s db` failed (%w): %s", program, err, catalogue.Shorten(stderr.String(), 200))
 	}
 	rows := json.NewDecoder(bufio.NewReader(io.NewSectionReader(out, 0, 1<<62)))
 	for _, err = rows.Token(); err == nil && rows.More(); {

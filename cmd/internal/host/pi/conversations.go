@@ -49,7 +49,7 @@ func source(p native.Place) transcript.Source {
 
 // sessions returns the logs in the usual place, and in the one that the user chose.
 func sessions(p native.Place) []string {
-	dir := p.Dir("PI_CODING_AGENT_DIR", ".pi/agent")
+	dir := configDir(p)
 	files := transcript.Below(dir, "sessions", "*", "*.jsonl")
 	chosen := cmp.Or(os.Getenv("PI_CODING_AGENT_SESSION_DIR"),
 		transcript.Document(filepath.Join(p.Cwd, ".pi/settings.json")).Get("sessionDir").Str,
