@@ -3,7 +3,10 @@ package suggest
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -13,21 +16,42 @@ import (
 func Nearest(name string, known []string) string {
 	best, least := "", 0
 	for _, k := range known {
-		d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(k))
-		if name != "" && (strings.HasSuffix(k, "/"+name) || strings.HasPrefix(k, name)) {
-			d = min(d, 1) // a part of the name is as good as a slip of the finger
-		}
-		if best == "" || d < least || d == least && k < best {
+		if d := distance(name, k); best == "" || d < least || d == least && k < best {
 			best, least = k, d
 		}
 	}
 	return best
 }
 
-// Hint returns ` (did you mean "NEAREST"?)`, or "" if nothing is known.
+// Hint returns ` (did you mean "NEAREST"?)`, or "" if no known name is like it:
+// a wild guess misleads more than none.
 func Hint(name string, known []string) string {
-	if nearest := Nearest(name, known); nearest != "" {
-		return fmt.Sprintf(" (did you mean %q?)", nearest)
+	nearest := Nearest(name, known)
+	if nearest == "" || distance(name, nearest) > max(1, utf8.RuneCountInString(name)/3) {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf(" (did you mean %q?)", nearest)
+}
+
+// distance counts the slips of the finger between what was typed and a known
+// name. Giving only a part of the name is one.
+func distance(name, known string) int {
+	name, known = strings.ToLower(name), strings.ToLower(known)
+	d := slips(name, known)
+	if name != "" && (strings.HasSuffix(known, "/"+name) || strings.HasPrefix(known, name)) {
+		return min(d, 1)
+	}
+	if last := path.Base(known); last != known {
+		return min(d, slips(name, last))
+	}
+	return d
+}
+
+// slips is the edit distance, except that swapping two letters counts once.
+func slips(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return d
 }

@@ -1,9 +1,11 @@
 package tomldoc
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"agentpack/lock/suggest"
 )
@@ -145,7 +147,7 @@ func (v Value) Only(valid ...string) {
 		if v.parent != nil {
 			where = " in " + v.Name()
 		}
-		v.Get(key).Fail("unknown key %q%s%s", key, where, suggest.Hint(key, valid))
+		v.Get(key).Fail("unknown key %q%s%s", key, where, cmp.Or(suggest.Hint(key, valid), "; use one of "+strings.Join(valid, ", ")))
 		return
 	}
 }

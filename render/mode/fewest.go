@@ -58,6 +58,9 @@ func (t Target) Place() string {
 	return join(roots[len(roots)-1], t.leaf())
 }
 
+// Selector returns the selector that names the target, and a server by its name.
+func (t Target) Selector() manifest.Selector { return t.ownSelector(true) }
+
 // ownSelector returns the narrowest selector for the target.
 func (t Target) ownSelector(byName bool) manifest.Selector {
 	switch {

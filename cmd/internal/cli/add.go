@@ -19,7 +19,7 @@ import (
 
 func addCommand() command {
 	return command{
-		name: "add", args: "SPEC…", summary: "add a package to the manifest and the lock",
+		name: "add", elsewhere: []string{"install", "i", "get"}, args: "SPEC…", summary: "add a package to the manifest and the lock",
 		about: "SPEC is a link to a repository or to anything in one, [HOST/]OWNER/REPO[/PATH][@REF], an SSH\n" +
 			"address, a directory, or the name of a skill or plugin fetched before. Adding a package again\n" +
 			"updates it. What it can do on this machine is printed, and counts as approved.",

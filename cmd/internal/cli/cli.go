@@ -78,7 +78,7 @@ func (a *app) dispatch(c *command, path, args []string) error {
 	}
 	help := "`" + strings.Join(slices.Concat([]string{"agentpack"}, path, []string{"--help"}), " ") + "`"
 	if err := flags.Parse(args); err != nil {
-		return usagef("%w: see %s", err, help)
+		return usagef("%s: see %s", c.flagError(flags, err), help)
 	}
 	args = flags.Args()
 
@@ -89,7 +89,7 @@ func (a *app) dispatch(c *command, path, args []string) error {
 			return a.printHelp(sub, append(path, sub.name))
 		}
 		if c.args == "" {
-			return usagef("no command %q%s: see %s", args[0], suggest.Hint(args[0], names(c.subs)), help)
+			return usagef("%s: see %s", noCommand(c.subs, args[0]), help)
 		}
 	}
 	switch {
@@ -102,10 +102,31 @@ func (a *app) dispatch(c *command, path, args []string) error {
 		a.stdout = a.stderr
 		return errors.Join(a.printHelp(c, path), exitStatus(2))
 	}
-	if least, most := arity(c.args); len(args) < least || len(args) > most {
+	if least, most := arity(c.args); most == 0 && len(args) > 0 {
+		return usagef("%s takes no arguments: see %s", strings.Join(path, " "), help)
+	} else if len(args) < least || len(args) > most {
 		return usagef("usage: agentpack %s: see %s", strings.TrimSpace(strings.Join(path, " ")+" "+c.args), help)
 	}
 	return a.start(c, run, args)
+}
+
+// flagError words an error from parsing flags, with what was probably meant.
+func (c *command) flagError(flags *pflag.FlagSet, err error) string {
+	var unknown *pflag.NotExistError
+	if !errors.As(err, &unknown) {
+		return err.Error()
+	}
+	name, hint := "-"+unknown.GetSpecifiedName(), ""
+	if unknown.GetSpecifiedShortnames() == "" {
+		var known []string
+		flags.VisitAll(func(f *pflag.Flag) { known = append(known, "--"+f.Name) })
+		name = "-" + name
+		hint = suggest.Hint(name, known)
+	}
+	if hint == "" && strings.Contains(c.args, "-- ") {
+		hint = "; another program's flags go after --"
+	}
+	return "no flag " + name + hint
 }
 
 func (a *app) start(c *command, run runFunc, args []string) error {

@@ -1,11 +1,11 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
-
-	"agentpack/lock/suggest"
 
 	"github.com/spf13/pflag"
 )
@@ -21,7 +21,7 @@ func helpCommand() command {
 			for _, name := range args {
 				sub := find(c.subs, name)
 				if sub == nil {
-					return usagef("no command %q%s", name, suggest.Hint(name, names(c.subs)))
+					return usagef("%s: see `agentpack --help`", noCommand(c.subs, name))
 				}
 				c = sub
 			}
@@ -50,7 +50,7 @@ func (c *command) synopsis(path []string) string {
 }
 
 func (a *app) printHelp(c *command, path []string) error {
-	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	w := bufio.NewWriter(a.stdout)
 	summary := c.summary
 	if len(path) == 0 {
 		summary = tagline
@@ -59,12 +59,16 @@ func (a *app) printHelp(c *command, path []string) error {
 	if c.about != "" {
 		fmt.Fprintf(w, "\n%s\n", c.about)
 	}
-	if c.subs != nil {
-		fmt.Fprint(w, "\nCommands:\n")
-		for _, sub := range c.subs {
-			if !sub.internal {
-				fmt.Fprintf(w, "  %s\t%s\n", sub.name, sub.summary)
-			}
+	width := 0
+	for _, name := range names(c.subs) {
+		width = max(width, len(name))
+	}
+	for i, sub := range c.subs {
+		if i == 0 || sub.group != "" {
+			fmt.Fprintf(w, "\n%s:\n", cmp.Or(sub.group, "Commands"))
+		}
+		if !sub.internal {
+			fmt.Fprintf(w, "  %-*s  %s\n", width, sub.name, sub.summary)
 		}
 	}
 	if flags := c.ownFlags(); flags.HasAvailableFlags() {

@@ -37,7 +37,9 @@ func runCommand() command {
 		name: "run", args: "[HARNESS] [ARGS…]", raw: true,
 		summary: "start the harness that $AGENT_BIN names, or the only one installed",
 		about: "Everything from the first unknown argument on goes to the harness. A link to agentpack named\n" +
-			"`agent` is this command, with resume, transcripts and usage as subcommands.",
+			"`agent` is this command, with resume, transcripts and usage as subcommands.\n\n" +
+			"It takes --mode, --role, --with, --yolo and the other flags of `agentpack --help`, and reads\n" +
+			"AGENT_MODE, AGENT_MODEL, AGENT_EFFORT, AGENT_PREAMBLE_PATH and AGENT_<HARNESS>_MODEL, _FLAGS and _BIN.",
 		example: "AGENT_BIN=codex agentpack run --role reviewer\nagentpack run claude --resume",
 		setup:   noFlags((*app).run),
 	}

@@ -19,7 +19,7 @@ import (
 
 func listCommand() command {
 	return command{
-		name: "list", summary: "show what a mode holds and costs",
+		name: "list", aliases: []string{"ls"}, elsewhere: []string{"status"}, summary: "show what a mode holds and costs",
 		about: "Each item is on or off, with the selector that decided. Tokens estimate what it adds to every\n" +
 			"conversation, at four bytes a token. With --harness, it also says how each item is delivered.",
 		example: "agentpack list --mode frontend --harness codex",

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 
 	"agentpack/cmd/internal/host"
@@ -12,6 +13,7 @@ import (
 	"agentpack/cmd/internal/manual"
 	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/prepare"
+	"agentpack/render/catalogue"
 	"agentpack/render/layout"
 	"agentpack/render/man"
 
@@ -106,6 +108,20 @@ func (a *app) listPages(pages []man.Page) error {
 	if len(pages) == 0 {
 		a.note("no skill or page is on: `agentpack add` brings some, and `agentpack list` shows what is off")
 	}
-	_, err := io.WriteString(a.stdout, plain.Text(man.List(pages)))
+	_, err := io.WriteString(a.stdout, fitLines(plain.Text(man.List(pages))))
 	return err
+}
+
+// fitLines cuts each line to the width of a person's terminal. Descriptions run
+// to a thousand characters, and wrapped they hide the names.
+func fitLines(text string) string {
+	width, _, err := term.GetSize(1)
+	if err != nil || width < 20 || os.Getenv(layout.EnvDir) != "" {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = catalogue.Shorten(line, width-1)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -34,7 +34,7 @@ func mcpCommand() command {
 				return a.edit(func(p *project.Project) error { return a.mcpRemove(p, args[0]) })
 			}),
 		}, {
-			name: "list", summary: "show a mode's servers, and which are not pinned",
+			name: "list", aliases: []string{"ls"}, summary: "show a mode's servers, and which are not pinned",
 			example: "agentpack mcp list --mode frontend",
 			setup:   noFlags(func(a *app, _ []string) error { return a.mcpList() }),
 		}},

@@ -11,14 +11,14 @@ import (
 	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/project"
 	"agentpack/lock/manifest"
-	"agentpack/render/mode"
 
 	"github.com/spf13/pflag"
 )
 
 func modeCommand() command {
 	const selectors = "A selector is package:MODULE, package-path:MODULE:PATH, mcp:NAME, .agents:PATH, repo:NAME or repo:*.\n" +
-		"The most specific one wins, and a tie goes to disable. One that matches nothing is refused."
+		"The most specific one wins, and a tie goes to disable. One that matches nothing is refused.\n" +
+		"The name of a package or an item, as `agentpack list` shows it, is written as its selector."
 	return command{
 		name: "mode", summary: "choose what is on in each working context",
 		about:   "Alone, it opens the editor on a terminal and lists the modes elsewhere.",
@@ -30,20 +30,20 @@ func modeCommand() command {
 			return a.listModes(args)
 		}),
 		subs: []command{
-			{name: "list", summary: "list the modes", example: "agentpack mode list", setup: noFlags((*app).listModes)},
+			{name: "list", aliases: []string{"ls"}, summary: "list the modes", example: "agentpack mode list", setup: noFlags((*app).listModes)},
 			{
 				name: "show", args: "[MODE]", summary: "print a mode's base and selectors",
 				about: "`agentpack list --mode MODE` shows the items that they turn on.", example: "agentpack mode show frontend",
 				setup: noFlags((*app).showMode),
 			},
 			{
-				name: "create", args: "MODE", summary: "add a mode, with everything on", example: "agentpack mode create review --from frontend",
+				name: "create", elsewhere: []string{"add", "new"}, args: "MODE", summary: "add a mode, with everything on", example: "agentpack mode create review --from frontend",
 				setup: func(flags *pflag.FlagSet) runFunc {
 					from := flags.String("from", "", "start as a copy of `MODE`")
 					return func(a *app, args []string) error { return a.createMode(args[0], *from) }
 				},
 			},
-			{name: "delete", args: "MODE", summary: "remove a mode", example: "agentpack mode delete frontend", setup: noFlags((*app).deleteMode)},
+			{name: "delete", elsewhere: []string{"remove", "rm"}, args: "MODE", summary: "remove a mode", example: "agentpack mode delete frontend", setup: noFlags((*app).deleteMode)},
 			{
 				name: "base", args: "MODE all|none", summary: "set the state of what no selector matches",
 				example: "agentpack mode base review none", setup: noFlags((*app).setBase),
@@ -55,10 +55,10 @@ func modeCommand() command {
 			},
 			{
 				name: "disable", args: "MODE SELECTOR…", summary: "turn items off in a mode", about: selectors,
-				example: "agentpack mode disable frontend package:github.com/acme/kit 'repo:*'",
+				example: "agentpack mode disable frontend skill-creator\nagentpack mode disable frontend package:github.com/acme/kit 'repo:*'",
 				setup:   noFlags(func(a *app, args []string) error { return a.turn(args[0], args[1:], false) }),
 			},
-			{name: "tui", args: "[MODE]", summary: "edit the modes on the terminal", example: "agentpack mode tui frontend", setup: noFlags((*app).editModes)},
+			{name: "tui", elsewhere: []string{"edit"}, args: "[MODE]", summary: "edit the modes on the terminal", example: "agentpack mode tui frontend", setup: noFlags((*app).editModes)},
 		},
 	}
 }
@@ -174,39 +174,4 @@ func (a *app) setBase(args []string) error {
 		m.Base = args[1]
 		return m
 	})
-}
-
-// turn adds selectors to one of a mode's lists, all or none.
-func (a *app) turn(name string, texts []string, on bool) error {
-	var selectors []manifest.Selector
-	for _, text := range texts {
-		s, err := manifest.ParseSelector(text)
-		if err != nil {
-			return err
-		}
-		selectors = append(selectors, s)
-	}
-	p, err := a.project()
-	if err != nil {
-		return err
-	}
-	in, err := p.Load(a.ctx, name)
-	if err != nil {
-		return err
-	}
-	targets := p.Targets(in)
-	if misses := mode.New(manifest.Mode{Enable: texts}, "").Unmatched(targets); misses != nil {
-		return fmt.Errorf("mode %q: %s; `agentpack list` shows what there is", name, misses[0])
-	}
-	var settings manifest.Mode
-	err = changeMode(p, name, func(m manifest.Mode) manifest.Mode {
-		settings = mode.Turn(m, selectors, on)
-		return settings
-	})
-	if err == nil {
-		for _, selector := range mode.New(settings, "").Overruling(selectors, on, targets) {
-			a.note("%s is more specific, and still decides for its items", selector)
-		}
-	}
-	return err
 }

@@ -87,6 +87,6 @@ func (a *app) printHits(hits []manual.Hit, asJSON bool) error {
 	for _, h := range hits {
 		fmt.Fprintf(&b, "%s (%s) - %s\n", h.Name, h.Section, catalogue.Shorten(h.Description, 200))
 	}
-	_, err := fmt.Fprint(a.stdout, plain.Text(b.String()))
+	_, err := fmt.Fprint(a.stdout, fitLines(plain.Text(b.String())))
 	return err
 }

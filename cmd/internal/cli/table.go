@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
+
+	"agentpack/lock/suggest"
 
 	"github.com/spf13/pflag"
 )
@@ -9,12 +12,14 @@ import (
 // A command is one row of the table that feeds dispatch, help, completions and
 // the man page.
 type command struct {
-	name    string
-	aliases []string
-	args    string // as in a synopsis: "SPEC…", "[MODULE…]"
-	summary string // one line, without a full stop
-	about   string // more, for its own help
-	example string
+	name      string
+	aliases   []string
+	elsewhere []string // what other tools call it: these are pointed here, and do not run it
+	group     string   // the heading in the help, on the first command under it
+	args      string   // as in a synopsis: "SPEC…", "[MODULE…]"
+	summary   string   // one line, without a full stop
+	about     string   // more, for its own help
+	example   string
 
 	// setup declares the command's flags and returns what runs it. With subs it is
 	// what runs when none is named, and may be nil.
@@ -36,48 +41,14 @@ func noFlags(run runFunc) func(*pflag.FlagSet) runFunc {
 // commands returns the table, in the order of the help.
 func commands() []command {
 	return slices.Concat(
+		group("Choose what agents get", initCommand(), addCommand(), removeCommand(), mcpCommand(), importCommand(), modeCommand(), listCommand()),
+		group("Start an agent", append(launchCommands(), runCommand())...),
+		group("Read what it is told", preambleCommand(), manCommand(), searchCommand()),
+		group("Conversations", transcriptsCommand(), resumeCommand(), usageCommand()),
+		group("Pin and render", lockCommand(), outdatedCommand(), updateCommand(), syncCommand(), renderCommand()),
+		group("Check and clean", trustCommand(), auditCommand(), doctorCommand(), verifyCommand(), gcCommand()),
+		group("Help", helpCommand(), completionCommand()),
 		[]command{
-			// Change the manifest and the lock.
-			initCommand(),
-			modeCommand(),
-			addCommand(),
-			removeCommand(),
-			mcpCommand(),
-			lockCommand(),
-			updateCommand(),
-			outdatedCommand(),
-
-			// Render.
-			syncCommand(),
-			renderCommand(),
-			listCommand(),
-		},
-		launchCommands(),
-		[]command{
-			runCommand(),
-
-			// Read the preamble and the manual.
-			preambleCommand(),
-			manCommand(),
-			searchCommand(),
-
-			// Conversations.
-			transcriptsCommand(),
-			resumeCommand(),
-			usageCommand(),
-
-			// Upkeep.
-			trustCommand(),
-			auditCommand(),
-			doctorCommand(),
-			importCommand(),
-			verifyCommand(),
-			gcCommand(),
-
-			// Help.
-			helpCommand(),
-			completionCommand(),
-
 			// Internal.
 			prepareCommand(),
 			titleExecCommand(),
@@ -89,6 +60,22 @@ func commands() []command {
 			nixCommand(),
 		},
 	)
+}
+
+func group(heading string, table ...command) []command {
+	table[0].group = heading
+	return table
+}
+
+// noCommand words the absence of name from a table.
+func noCommand(table []command, name string) string {
+	meant := name
+	for _, c := range table {
+		if slices.Contains(c.elsewhere, name) {
+			meant = c.name
+		}
+	}
+	return fmt.Sprintf("no command %q%s", name, suggest.Hint(meant, names(table)))
 }
 
 func find(table []command, name string) *command {

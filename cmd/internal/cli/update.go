@@ -12,7 +12,7 @@ import (
 
 func updateCommand() command {
 	return command{
-		name: "update", args: "[MODULE…]", summary: "move pins to the newest that their constraints allow",
+		name: "update", elsewhere: []string{"upgrade"}, args: "[MODULE…]", summary: "move pins to the newest that their constraints allow",
 		about: "It shows the items added (+), removed (-) and changed (~), and each change in what will run (!),\n" +
 			"which the next launch asks about. MODULE is a package, a repository, or mcp:NAME; none means all.",
 		example: "agentpack update\nagentpack update canvas-design mcp:playwright",

@@ -2,6 +2,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -60,7 +61,7 @@ func Find(name string) (*native.Host, error) {
 	if h := Lookup(name); h != nil {
 		return h, nil
 	}
-	return nil, fmt.Errorf("no harness %q%s", name, suggest.Hint(name, Names()))
+	return nil, fmt.Errorf("no harness %q%s", name, cmp.Or(suggest.Hint(name, Names()), "; use one of "+strings.Join(Names(), ", ")))
 }
 
 // Installed returns the harnesses whose programs are there.

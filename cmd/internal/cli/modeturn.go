@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentpack/cmd/internal/project"
+	"agentpack/lock/manifest"
+	"agentpack/lock/resolve"
+	"agentpack/lock/suggest"
+	"agentpack/render"
+	"agentpack/render/mode"
+)
+
+// turn adds selectors to one of a mode's lists, all or none.
+func (a *app) turn(name string, args []string, on bool) error {
+	p, err := a.project()
+	if err != nil {
+		return err
+	}
+	in, err := p.Load(a.ctx, name)
+	if err != nil {
+		return err
+	}
+	var selectors []manifest.Selector
+	texts := slices.Clone(args)
+	for i, arg := range args {
+		if !strings.Contains(arg, ":") {
+			if texts[i], err = selectorFor(p, in, arg); err != nil {
+				return err
+			}
+		}
+		s, err := manifest.ParseSelector(texts[i])
+		if err != nil {
+			return err
+		}
+		selectors = append(selectors, s)
+	}
+	targets := p.Targets(in)
+	if misses := mode.New(manifest.Mode{Enable: texts}, "").Unmatched(targets); misses != nil {
+		return fmt.Errorf("mode %q: %s; `agentpack list` shows what there is", name, misses[0])
+	}
+	var settings manifest.Mode
+	err = changeMode(p, name, func(m manifest.Mode) manifest.Mode {
+		settings = mode.Turn(m, selectors, on)
+		return settings
+	})
+	if err == nil {
+		for i, arg := range args {
+			if arg != texts[i] {
+				a.note("wrote %s as %s", arg, texts[i])
+			}
+		}
+		for _, selector := range mode.New(settings, "").Overruling(selectors, on, targets) {
+			a.note("%s is more specific, and still decides for its items", selector)
+		}
+	}
+	return err
+}
+
+// selectorFor returns the selector for the one package or item that has a name.
+func selectorFor(p *project.Project, in render.Input, name string) (string, error) {
+	var found, known []string
+	for _, d := range resolve.Match(in.Manifest.Dependencies, resolve.Query{Spec: name, Dir: p.Cwd, Root: p.Dir}) {
+		found = append(found, manifest.Selector{Kind: manifest.SelectPackage, Module: d.Module}.String())
+	}
+	// An item that is already covered, such as one named after its plugin, is no second meaning.
+	consider := func(itemName string, t mode.Target) {
+		known = append(known, itemName)
+		if itemName == name && !mode.New(manifest.Mode{Base: "none", Enable: found}, "").Decide(t).On {
+			found = append(found, t.Selector().String())
+		}
+	}
+	for _, pkg := range in.Layers() {
+		if pkg != in.Repo && pkg != in.Own() {
+			consider(pkg.Module, mode.FileTarget(pkg, ""))
+		}
+		for _, it := range pkg.Items {
+			consider(it.Name, in.Target(it))
+		}
+	}
+	for _, o := range p.RepoSkills() {
+		consider(o.Target().Repo, o.Target())
+	}
+	slices.Sort(found)
+	switch len(found) {
+	case 0:
+		return "", fmt.Errorf("no package or item %q%s; `agentpack list` shows what there is", name, suggest.Hint(name, known))
+	case 1:
+		return found[0], nil
+	}
+	return "", fmt.Errorf("%q names several things; give one or more of %s", name, strings.Join(found, " "))
+}
