@@ -54,6 +54,9 @@ func (p *Project) Report(in render.Input, h *native.Host) (report *render.Report
 		if e.Item = o.Item(); e.Item != nil {
 			e.Tokens = render.Tokens(e.Item)
 		}
+		if pkg := p.copiedIn(report, o); pkg != "" && e.Enabled {
+			e.Tokens, e.Reason = 0, "counted in "+pkg
+		}
 		if h != nil && e.Enabled {
 			e.Delivery = harness.Native
 		}
@@ -66,6 +69,18 @@ func (p *Project) Report(in render.Input, h *native.Host) (report *render.Report
 		report.Notes = append(report.Notes, note)
 	}
 	return report, nil
+}
+
+// copiedIn returns the local package that has an enabled copy of the repository's
+// skill, as import makes, or "". A harness gets only one of the two.
+func (p *Project) copiedIn(report *render.Report, o native.Own) string {
+	for _, e := range report.Items {
+		if e.Enabled && e.Kind == pack.Skill && e.Name == o.Name && e.Package != RepoPackage &&
+			e.Item != nil && e.Item.Package.Origin == "" && p.isCopy(e.Item, o) {
+			return e.Package
+		}
+	}
+	return ""
 }
 
 func overBudget(report *render.Report, info harness.Info, skills string) string {
