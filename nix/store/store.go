@@ -46,16 +46,15 @@ func (s Store) Add(name string, n *Node) (Entry, error) {
 	if e, ok := s.Find(name, hash); ok {
 		return e, nil
 	}
-	e, _, err := s.add(name, n, func(*Node) (Hash, error) { return hash, nil })
-	return e, err
+	return s.add(name, n, func(string) (Hash, error) { return hash, nil })
 }
 
 // Import stores a tree from outside, and returns it as Entry.Tree would. It
 // hashes the copy, so the name is true even if the original changes meanwhile.
 // If want is not nil, content with another hash is a *MismatchError.
 func (s Store) Import(name string, n *Node, want *Hash) (Entry, *Node, error) {
-	e, written, err := s.add(name, n, func(written *Node) (Hash, error) {
-		got, err := written.Hash()
+	e, err := s.add(name, n, func(temp string) (Hash, error) {
+		got, err := n.storedAt(temp).Hash()
 		if err == nil && want != nil && got != *want {
 			err = &MismatchError{Want: *want, Got: got}
 		}
@@ -64,8 +63,7 @@ func (s Store) Import(name string, n *Node, want *Hash) (Entry, *Node, error) {
 	if err != nil {
 		return Entry{}, nil, err
 	}
-	written.moveTo(e.Path)
-	return e, written, nil
+	return e, n.storedAt(e.Path), nil
 }
 
 // A MismatchError says that content does not have the hash it should.
@@ -75,29 +73,28 @@ func (e *MismatchError) Error() string {
 	return fmt.Sprintf("hash mismatch: expected %s, got %s", e.Want, e.Got)
 }
 
-func (s Store) add(name string, n *Node, hash func(written *Node) (Hash, error)) (Entry, *Node, error) {
+func (s Store) add(name string, n *Node, hash func(temp string) (Hash, error)) (Entry, error) {
 	// Private: sources come from private repositories and the user's own files.
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
-		return Entry{}, nil, err
+		return Entry{}, err
 	}
 	temp, err := os.MkdirTemp(s.Dir, tempPrefix)
 	if err != nil {
-		return Entry{}, nil, err
+		return Entry{}, err
 	}
 	defer func() { _ = RemoveAll(temp) }() // a leftover is collected later
-	written, err := (&writer{perm: 0o555, link: true}).run(n, temp)
-	if err != nil {
-		return Entry{}, nil, err
+	if err := (&writer{perm: 0o555, link: true}).run(n, temp); err != nil {
+		return Entry{}, err
 	}
-	sum, err := hash(written)
+	sum, err := hash(temp)
 	if err != nil {
-		return Entry{}, nil, err
+		return Entry{}, err
 	}
 	e, _ := s.Find(name, sum)
 	if err := rename(temp, e.Path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return Entry{}, nil, err
+		return Entry{}, err
 	}
-	return e, written, nil
+	return e, nil
 }
 
 // rename moves a read-only directory, which macOS refuses to do directly.
@@ -111,11 +108,17 @@ func rename(from, to string) error {
 	return err
 }
 
-func (n *Node) moveTo(path string) {
-	if n.IsFile() {
-		n.path, n.stored = path, true
+// storedAt returns the tree that n is once it has been written to path in a store.
+func (n *Node) storedAt(path string) *Node {
+	switch n.Kind {
+	case Link:
+		return n
+	case File, Exec:
+		return &Node{Kind: n.Kind, Size: n.Size, path: path, stored: true}
 	}
+	children := make(map[string]*Node, len(n.children))
 	for name, child := range n.children {
-		child.moveTo(path + "/" + name)
+		children[name] = child.storedAt(path + "/" + name)
 	}
+	return NewDir(children)
 }

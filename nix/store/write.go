@@ -19,8 +19,7 @@ func Export(n *Node, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	_, err := (&writer{perm: 0o777}).run(n, dir)
-	return err
+	return (&writer{perm: 0o777}).run(n, dir)
 }
 
 // writer writes one tree, several directories at a time.
@@ -30,34 +29,27 @@ type writer struct {
 	link bool   // hard-link what is already in the store
 }
 
-// run fills dir and returns the tree as it now stands there.
-func (w *writer) run(n *Node, dir string) (*Node, error) {
+func (w *writer) run(n *Node, dir string) error {
 	w.SetLimit(runtime.GOMAXPROCS(0))
-	written := &Node{}
-	w.Go(func() error { return w.dir(n, written, dir) })
-	return written, w.Wait()
+	w.Go(func() error { return w.dir(n, dir) })
+	return w.Wait()
 }
 
-func (w *writer) dir(n, written *Node, dir string) error {
-	written.children = make(map[string]*Node, len(n.children))
+func (w *writer) dir(n *Node, dir string) error {
 	for name, child := range n.children {
 		if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
 			return fmt.Errorf("refusing the file name %q, which leaves its directory", name)
 		}
 		path := dir + "/" + name
-		made := &Node{Kind: child.Kind, Size: child.Size}
-		written.children[name] = made
 		var err error
 		switch child.Kind {
 		case Dir:
 			if err = os.Mkdir(path, fs.FileMode(w.perm|0o200)); err == nil {
-				err = spawn(&w.Group, func() error { return w.dir(child, made, path) })
+				err = spawn(&w.Group, func() error { return w.dir(child, path) })
 			}
 		case Link:
-			made.data = child.data
 			err = os.Symlink(child.Target(), path)
 		case File, Exec:
-			made.path = path
 			err = w.file(child, path)
 		}
 		if errors.Is(err, fs.ErrExist) {

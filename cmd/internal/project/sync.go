@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -91,6 +92,8 @@ func (r *Receipt) lookup(p *Project, modeName string, hosts []*native.Host) (bui
 }
 
 func (p *Project) build(ctx context.Context, r *Receipt, modeName string, hosts []*native.Host) ([]Built, render.Input, error) {
+	// The kernel does most of this work, so a tighter heap costs next to nothing.
+	debug.SetGCPercent(40)
 	if self, err := os.Executable(); err == nil {
 		p.watch.Watch(self)
 	}
