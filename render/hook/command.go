@@ -33,15 +33,24 @@ func Command(harness, event string, handled bool) string {
 	case !handled:
 		return Optional(harness, event)
 	case Guards(event):
-		return call(harness, event) + ` || { [ $? = 2 ] || echo "agentpack hook-exec failed, so ` + Unchecked + `" >&2; exit 2; }`
+		return call(harness, event) + ` || { [ $? = 2 ] || ` + refuse + `; exit 2; }`
 	}
 	return call(harness, event)
 }
 
-// Optional is Command for an event on which only agentpack has work. It never
-// fails, since Go's status for a crash is 2, which would block a prompt. So on
+// Optional is Command for an event on which only agentpack has work. It does not
+// fail, since Go's status for a crash is 2, which would block a prompt. So on
 // the observed events a Protocol must block by what it prints.
-func Optional(harness, event string) string { return call(harness, event) + ` 2>/dev/null || :` }
+func Optional(harness, event string) string {
+	quiet := call(harness, event) + ` 2>/dev/null || `
+	if event != pack.UserPromptSubmit {
+		return quiet + ":"
+	}
+	// The user's own hooks may guard it, which is known only at launch.
+	return quiet + `[ ! -e "$` + layout.EnvState + `/` + layout.PromptGuardFile + `" ] || { ` + refuse + `; exit 2; }`
+}
+
+const refuse = `echo "agentpack hook-exec failed, so ` + Unchecked + `" >&2`
 
 func call(harness, event string) string {
 	return `"$` + layout.EnvBin + `" hook-exec ` + harness + " " + event

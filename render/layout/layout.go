@@ -29,6 +29,9 @@ const (
 // UserHooksFile, in a prepared directory, is a link to the user's own hooks.
 const UserHooksFile = "user-hooks.json"
 
+// PromptGuardFile, in a prepared directory, says that one of those is on prompts.
+const PromptGuardFile = "prompt-guard"
+
 // Files of a prepared directory with a preamble of its own.
 const (
 	PartsFile    = "parts.json"   // []Part, of PreambleFile

@@ -110,6 +110,9 @@ func userHooks(l *native.Launch, info harness.Info) error {
 	}
 	events := slices.Clone(l.Config.Events)
 	for _, h := range hooks {
+		if h.Event == pack.UserPromptSubmit {
+			l.Files.Put(layout.PromptGuardFile, store.Text(""))
+		}
 		if event := info.EventFor(h); event == "" {
 			l.Note("%s: %s has no %s event, so that hook does not run", file, info.Title, h.Event)
 		} else if !slices.Contains(events, event) {

@@ -63,7 +63,8 @@ func Write(b *harness.Build, dir string, scripts fs.FS, agents map[string]Agent,
 	b.SelfLocates = true
 	config := Config{Events: events(b.Dispatch()), Agents: agents, Aliases: map[string]string{}, Own: own}
 	if prompt := config.Events[pack.UserPromptSubmit]; !slices.Contains(b.Events, pack.UserPromptSubmit) {
-		config.Events[pack.UserPromptSubmit] = Event{Command: prompt.Command, Needs: []string{"TMUX", layout.EnvState}}
+		prompt.Needs = []string{"TMUX", layout.EnvState}
+		config.Events[pack.UserPromptSubmit] = prompt
 	}
 	if b.Locate {
 		config.Location = layout.Location
