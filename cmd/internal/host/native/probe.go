@@ -83,7 +83,7 @@ func ItemName(file string) string {
 // one that cannot show it: told of one that is not there, it must refuse by name.
 func (p *Probe) OpensPreamble(args ...string) (bool, error) {
 	absent := filepath.Join(p.Scratch, "no-preamble.md")
-	_, err := p.Output([]string{layout.EnvPrepared + "=1", layout.EnvPreamble + "=" + absent}, args...)
+	_, err := p.Output([]string{layout.EnvPrepared + "=" + p.Dir, layout.EnvPreamble + "=" + absent}, args...)
 	if silent, ok := errors.AsType[*SilentError](err); ok {
 		return strings.Contains(silent.Stderr, filepath.Base(absent)), nil
 	}
