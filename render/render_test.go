@@ -92,8 +92,8 @@ enable  = ["package-path:github.com/my-org/agent-configs:skills/tailwind.md"]  #
 }
 
 func TestSelectorTakesOutASideFile(t *testing.T) {
-	in := input(t, "[modes.default]\ndisable = ['package-path:kit:skills/a/big']\nenable = ['package-path:kit:skills/a/big/keep']", "default",
-		map[string]files{"kit": {"skills/a/SKILL.md": skill("a", ""), "skills/a/big/drop": "", "skills/a/big/keep": ""}})
+	in := input(t, "[modes.default]\ndisable = ['package-path:kit:skills/a/big', 'package-path:kit:skills/_lib']\nenable = ['package-path:kit:skills/a/big/keep']", "default",
+		map[string]files{"kit": {"skills/a/SKILL.md": skill("a", ""), "skills/a/big/drop": "", "skills/a/big/keep": "", "skills/_lib/x": ""}})
 	wantFiles(t, rendered(t, in, claude.Harness{}), "plugins/pack/skills", "a/SKILL.md", "a/big/keep")
 }
 

@@ -24,7 +24,7 @@ func (s *selection) keepSiblings(b *harness.Build) (notes []string) {
 		}
 		if key := it.Package.Module + "\x00" + path.Dir(from); it.Path != "" && it.Item.Plugin == nil && !shared[key] {
 			shared[key] = true
-			keepShared(b, it.Package.Tree.Get(path.Dir(from)), path.Dir(skill.Dir))
+			keepShared(b, s.files(it.Package, strings.TrimPrefix(path.Dir("/"+from), "/")), path.Dir(skill.Dir))
 		}
 		for _, ref := range it.Doc.Refs {
 			if lack := s.keepRef(b, it, ref, path.Join(from, ref), path.Join(skill.Dir, ref)); lack != "" {

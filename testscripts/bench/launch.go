@@ -27,7 +27,10 @@ func (b *bench) launch(w workload) {
 		_, err := probe.output()
 		j.env, j.check = append(j.env, "AGENT_CLAUDE_BIN="+b.path("bin/true")), func(string) error { return err }
 	}
-	b.race(git, path, alone, preparing, floor)
+	// What the Go runtime and the libraries' initialisation cost before any work.
+	start := both[0].agentpack("--version")
+	b.race(git, path, alone, preparing, start, floor)
+	b.within(start, floor, noGoal)
 	b.within(git, floor, 5)
 	b.within(path, floor, 5)
 	b.within(alone, floor, 2)
