@@ -7,6 +7,7 @@ import (
 
 	"agentpack/lock/pack"
 	"agentpack/render/hook"
+	_ "agentpack/testscripts/seeded"
 
 	"pgregory.net/rapid"
 )

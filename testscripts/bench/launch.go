@@ -29,7 +29,10 @@ func (b *bench) launch(w workload) {
 	}
 	// What the Go runtime and the libraries' initialisation cost before any work.
 	start := both[0].agentpack("--version")
-	b.race(git, path, alone, preparing, start, floor)
+	// Nothing less than a look at each file can tell that a local package is unchanged.
+	look := b.job("find over the package", both[1].dir, "find", ".", "-size", "+1G")
+	b.race(git, path, alone, preparing, start, look, floor)
+	b.within(look, floor, noGoal)
 	b.within(start, floor, noGoal)
 	b.within(git, floor, 5)
 	b.within(path, floor, 5)
@@ -74,7 +77,13 @@ func (b *bench) search() {
 		must(errors.New("no manual page was rendered for " + rareSkill))
 	}
 	ours := p.agentpack("search", "--mode", "manual", rareWord)
-	man := b.job("man -K", p.dir, "man", "-M", filepath.Dir(filepath.Dir(page)), "-s", filepath.Ext(page)[1:], "-w", "-K", rareWord)
+	// A big package is divided into sections, and man must look through them all.
+	root := filepath.Dir(filepath.Dir(page))
+	sections, _ := filepath.Glob(filepath.Join(root, "man*"))
+	for i, dir := range sections {
+		sections[i] = strings.TrimPrefix(filepath.Base(dir), "man")
+	}
+	man := b.job("man -K", p.dir, "man", "-M", root, "-s", strings.Join(sections, ":"), "-w", "-K", rareWord)
 	ours.check, man.check = prints(rareSkill), prints(rareSkill)
 	b.race(ours, man)
 	b.faster(ours, man, 1)

@@ -9,7 +9,11 @@ func (b *bench) firstSync(w workload) {
 	both := b.projects(w)
 	git, path, cold := both[0].firstSync(), both[1].firstSync(), both[0].coldSync()
 	ruler, rulesync, cp := b.ruler(w, true), b.rulesync(w), both[0].copyOutput()
-	b.race(git, cp, path, ruler, rulesync, cold)
+	// The file system's share: the output's directories and hard links, with no file read or written.
+	links := both[0].copyOutput()
+	links.name, links.argv[1] = "cp -rl", "-rl"
+	b.race(git, cp, links, path, ruler, rulesync, cold)
+	b.faster(links, ruler, noGoal)
 	for _, ours := range []*job{git, path} {
 		b.faster(ours, ruler, 5)
 		b.faster(ours, rulesync, 20)
