@@ -108,6 +108,14 @@ func TestNames(t *testing.T) {
 		"ann-plan/SKILL.md", "bob-plan/SKILL.md", "same/SKILL.md", "same-command/SKILL.md")
 }
 
+func TestMergedSkillsHaveTheirHookOnce(t *testing.T) {
+	kit := files{"skills/a/SKILL.md": skill("a", ""), "skills/a/hooks.json": `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}}`}
+	items := rendered(t, input(t, "", "default", map[string]files{"one": kit, "two": kit}), codex.Harness{}).Report.Items
+	if len(items) != 2 || items[0].Kind != pack.Skill || items[1].Kind != pack.HookDef {
+		t.Errorf("want one skill and one hook, got %+v", items)
+	}
+}
+
 func TestPluginKeepsItsTreeButLoadsOnlyWhatIsOn(t *testing.T) {
 	in := input(t, "[modes.default]\ndisable = ['package-path:kit:skills/off', 'package-path:kit:hooks']", "default", map[string]files{"kit": {
 		".claude-plugin/plugin.json": `{"name": "tools"}`, ".mcp.json": `{"s": {"command": "x"}}`, "workflows/w.js": "", "commands/README.md": "",

@@ -141,12 +141,27 @@ func (s *selection) mergeRoutes() {
 
 // mergeCopies keeps one row for enabled items of one name and the same content.
 func (s *selection) mergeCopies() {
+	type place struct {
+		pkg  *pack.Package
+		path string
+	}
+	absorbed := map[place]bool{}
 	s.merge(func(r *row) string {
 		if !r.On || !standsAlone(r.Item.Item) {
 			return ""
 		}
 		return "copy"
-	}, func(kept, other *row) bool { return identical(kept.Item.Item, other.Item.Item) })
+	}, func(kept, other *row) bool {
+		same := identical(kept.Item.Item, other.Item.Item)
+		if same && other.Doc != nil {
+			absorbed[place{other.Package, other.Path}] = true
+		}
+		return same
+	})
+	// The copy that stays has the same hooks of its own.
+	s.rows = slices.DeleteFunc(s.rows, func(r *row) bool {
+		return r.Hook != nil && r.Hook.Skill != nil && absorbed[place{r.Package, *r.Hook.Skill}]
+	})
 }
 
 // merge drops each row that an earlier one of its kind, name and group absorbs.
