@@ -68,13 +68,7 @@ func (p *Project) isCopy(it *pack.Item, o native.Own) bool {
 		return a.URL == b.URL && a.Command == b.Command && slices.Equal(a.Args, b.Args)
 	}
 	p.watch.Watch(o.File)
-	doc, err := o.Doc()
-	if err != nil {
-		return false
-	}
-	theirs, err := doc.Body()
-	ours, ourErr := it.Doc.Body()
-	return err == nil && ourErr == nil && strings.TrimSpace(theirs) == strings.TrimSpace(ours)
+	return o.SameText(it.Doc)
 }
 
 // lastTwo names a location without anything of this machine: ".claude/skills".

@@ -28,15 +28,12 @@ func originals(l *native.Launch) []native.Own {
 	}
 	return slices.DeleteFunc(Host().Own(l.Place, nil), func(o native.Own) bool {
 		file := copies[pack.Slug(o.Name)]
-		return file == "" || body(o) != body(native.Own{File: filepath.Join(l.Dir, file)})
+		if file == "" {
+			return true
+		}
+		doc, err := native.Own{File: filepath.Join(l.Dir, file)}.Doc()
+		return err != nil || !o.SameText(doc)
 	})
-}
-
-func body(o native.Own) (text string) {
-	if doc, err := o.Doc(); err == nil {
-		text, _ = doc.Body()
-	}
-	return strings.TrimSpace(text)
 }
 
 func prepare(l *native.Launch) error {

@@ -98,3 +98,15 @@ func (o Own) Item() *pack.Item {
 	description, _ := value.(string)
 	return &pack.Item{Kind: o.Kind, Name: o.Name, Description: description, Doc: doc}
 }
+
+// SameText reports whether its document has the body of doc. Frontmatter may
+// differ, since a copy is rewritten for each harness.
+func (o Own) SameText(doc *pack.Doc) bool {
+	own, err := o.Doc()
+	if err != nil {
+		return false
+	}
+	theirs, err := own.Body()
+	ours, ourErr := doc.Body()
+	return err == nil && ourErr == nil && strings.TrimSpace(theirs) == strings.TrimSpace(ours)
+}
