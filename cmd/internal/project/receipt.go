@@ -8,6 +8,7 @@ import (
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
+	"agentpack/cmd/internal/trust"
 	"agentpack/lock"
 )
 
@@ -41,6 +42,8 @@ type Built struct {
 	Needs    []string `json:"needs,omitempty"` // the IDs of its actions
 	Notes    []string `json:"notes,omitempty"`
 	Dropped  []string `json:"dropped,omitempty"`
+
+	actions []trust.Action // those behind Needs, if it was built by this process
 }
 
 // FilesDigest stands for the content of a manifest and its lock.

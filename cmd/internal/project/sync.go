@@ -59,8 +59,7 @@ func (p *Project) Ready(ctx context.Context, modeName string, h *native.Host) (s
 	if err != nil {
 		return "", err
 	}
-	needed := slices.DeleteFunc(slices.Clone(all), func(a trust.Action) bool { return !slices.Contains(built[0].Needs, a.ID) })
-	return built[0].Dir, p.consent(needed, all)
+	return built[0].Dir, p.consent(built[0].actions, all)
 }
 
 func orDefault(hosts []*native.Host, named []string) []*native.Host {
@@ -146,7 +145,7 @@ func (p *Project) add(in render.Input, h *native.Host) (Built, error) {
 		// Harnesses judge permissions by the real path, and a home directory may be a link.
 		entry.Path, err = filepath.EvalSymlinks(entry.Path)
 	}
-	return Built{Dir: entry.Path, Looked: p.looked(h), Needs: ids(actions), Notes: out.Report.Notes, Dropped: Dropped(out.Report)}, err
+	return Built{Dir: entry.Path, Looked: p.looked(h), Needs: ids(actions), Notes: out.Report.Notes, Dropped: Dropped(out.Report), actions: actions}, err
 }
 
 func ids(actions []trust.Action) (list []string) {
