@@ -1,18 +1,9 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
-	"agentpack/cmd/internal/change"
 	"agentpack/cmd/internal/project"
-	"agentpack/cmd/internal/trust"
-	"agentpack/lock"
-	"agentpack/lock/manifest"
-	"agentpack/lock/pack"
-	"agentpack/lock/resolve"
 
 	"github.com/spf13/pflag"
 )
@@ -39,77 +30,14 @@ func addCommand() command {
 }
 
 func (a *app) add(p *project.Project, specs, plugins []string) error {
-	data, m := p.ManifestData, p.Manifest
-	var modules, left, problems []string
-	if len(plugins) == 0 {
-		plugins = []string{""}
-	}
-	for _, spec := range specs {
-		for _, plugin := range plugins {
-			d, err := p.Resolver().Find(a.ctx, resolve.Query{Spec: spec, Plugin: plugin, Dir: p.Cwd, Root: p.Dir, Manifest: m})
-			if err != nil {
-				return err
-			}
-			remote, notes, err := p.Resolver().RemotePlugins(a.ctx, m, d)
-			if err != nil {
-				return err
-			}
-			left = append(left, notes...)
-			for _, d := range append([]manifest.Dependency{d}, remote...) {
-				if data, err = manifest.SetDependency(data, d); err != nil {
-					return err
-				}
-				modules = append(modules, d.Module)
-			}
-			if m, err = p.Parse(data); err != nil {
-				return err
-			}
-		}
-	}
-	p.Named = modules
-	old := p.Lock
-	in, err := a.relock(p, data, old, func(module string) bool { return slices.Contains(modules, module) })
-	if failure, ok := errors.AsType[*resolve.Error](err); ok && slices.Contains(modules, failure.Chain[0]) {
-		return fmt.Errorf("%s: %w", strings.Join(failure.Chain, " → "), failure.Cause) // its line was never written
-	} else if err != nil {
-		return err
-	}
-	brought := resolve.Brings(in.Manifest, in.Packages, modules)
-	var items []*pack.Item
-	for _, pkg := range brought {
-		if err := a.printAdded(p, pkg, old, in.Lock); err != nil {
-			return err
-		}
-		items = append(items, pkg.Items...)
-		for _, problem := range pkg.Problems {
-			problems = append(problems, fmt.Sprintf("%s: %s: %s", pkg.Module, problem.Path, problem.Reason))
-		}
-	}
-	for _, note := range left {
-		a.note("%s", note)
-	}
-	a.someNotes(problems, "`agentpack list`")
-	outside, err := p.Outside(in.Manifest)
+	added, err := p.Add(a.ctx, specs, plugins)
 	if err != nil {
 		return err
 	}
-	outside = slices.DeleteFunc(outside, func(o trust.Action) bool { return !slices.Contains(modules, o.Package) })
-	return a.approve(p, outside, items, in.Lock)
-}
-
-func (a *app) printAdded(p *project.Project, pkg *pack.Package, old, now *lock.Lock) error {
-	was, is := old.Find(pkg.Module), now.Find(pkg.Module)
-	_, had := p.Manifest.Dependency(pkg.Module) // as it was read
-	line := "added " + pkg.Module
-	switch {
-	case was != nil && is != nil && was.Commit != is.Commit:
-		return a.printMove(p, was, is, pkg)
-	case had || was != nil && is != nil && was.Direct == is.Direct:
-		line = "kept " + pkg.Module
+	a.printChanges(added.Packages...)
+	for _, note := range added.Left {
+		a.note("%s", note)
 	}
-	if is != nil {
-		line += " at " + resolve.Label(*is)
-	}
-	a.printPackage(line, change.Contents(pkg))
-	return nil
+	a.someNotes(added.Problems, "`agentpack list`")
+	return a.approve(p, added.Actions)
 }

@@ -57,7 +57,7 @@ func (a *app) values(at *position, placeholder, typed string) (found []candidate
 // quietProject returns the project, read, with no way to reach a remote or the user.
 func (a *app) quietProject() *project.Project {
 	p, err := project.Find(".", project.Options{Offline: true, Notes: io.Discard})
-	if err != nil || readManifest(p) != nil {
+	if err != nil || p.ReadManifest() != nil {
 		return nil
 	}
 	return p

@@ -2,18 +2,12 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/importer"
 	"agentpack/cmd/internal/plain"
-	"agentpack/lock"
 	"agentpack/lock/manifest"
-	"agentpack/lock/pack"
 
 	"github.com/spf13/pflag"
 )
@@ -37,41 +31,8 @@ func (a *app) importRepository(dry bool) error {
 	if err != nil {
 		return err
 	}
-	// The user's own manifest serves every project, and so must not get one's items.
-	config, _ := filepath.EvalSymlinks(home.Config())
-	personal := p.HasManifest && p.Dir == config && !p.Within(config)
-	if personal {
-		p.Dir, p.HasManifest = p.Root, false
-	}
-	fresh := !p.HasManifest
-	var plan *importer.Plan
-	run := func() error {
-		// Another import may have made the manifest while this one waited.
-		_, err := os.Lstat(p.File(manifest.FileName))
-		p.HasManifest = err == nil
-		if _, err := os.Lstat(p.File(lock.FileName)); err == nil && !p.HasManifest {
-			return fmt.Errorf("%s has no manifest beside it: run `agentpack init` there first", p.Shown(p.File(lock.FileName)))
-		}
-		if err := p.Read(); err != nil {
-			return err
-		}
-		if plan, err = importer.Make(p); err != nil {
-			return err
-		}
-		if len(plan.Left) > 0 && p.Strict {
-			return fmt.Errorf("--strict: %s would not be imported: %s", plan.Left[0].Path, plan.Left[0].Why)
-		}
-		if dry || !plan.Changes() {
-			return nil
-		}
-		p.HasManifest = true
-		return plan.Write(func(data []byte) error {
-			_, err := a.relock(p, data, p.Lock, nil)
-			return err
-		})
-	}
-	p.HasManifest = true
-	if err := p.Change(run); err != nil {
+	plan, err := importer.Run(a.ctx, p, dry)
+	if err != nil {
 		return err
 	}
 	a.printImport(plan)
@@ -85,10 +46,10 @@ func (a *app) importRepository(dry bool) error {
 		a.note("wrote nothing; without --dry-run this goes into %s and %s", p.Shown(plan.Dir), p.Shown(p.File(manifest.FileName)))
 	default:
 		a.note("wrote %s and %s; the originals are as they were", p.Shown(plan.Dir), p.Shown(p.File(manifest.FileName)))
-		if fresh && personal {
-			a.note("in this repository that manifest takes the place of %s", filepath.Join(config, manifest.FileName))
+		if plan.Displaces != "" {
+			a.note("in this repository that manifest takes the place of %s", plan.Displaces)
 		}
-		if slices.ContainsFunc(plan.Items, func(it importer.Item) bool { return it.Kind == pack.HookDef || it.Kind == pack.MCP }) {
+		if plan.NeedsApproval() {
 			a.note("none of its hooks or servers runs until you approve it, at the next launch or with `agentpack trust`")
 		}
 	}

@@ -36,7 +36,7 @@ func (a *app) lock(p *project.Project, update bool) error {
 	}
 	takenOver := old != p.Lock
 	p.AskAgain = !p.Locked
-	in, err := a.relock(p, data, old, func(string) bool { return update })
+	in, err := p.Relock(a.ctx, data, old, func(string) bool { return update })
 	if err != nil {
 		return err
 	}
@@ -50,8 +50,8 @@ func (a *app) lock(p *project.Project, update bool) error {
 		})
 		fmt.Fprintf(a.stdout, "took over %s, keeping %d of %d commits\n", lock.FileName, len(kept), len(old.Packages))
 	}
-	changed, err := a.printChanges(p, old, in)
-	if err == nil && !changed && !takenOver {
+	changes, err := p.Changes(a.ctx, old, in)
+	if a.printChanges(changes...); err == nil && len(changes) == 0 && !takenOver {
 		a.note("%s is up to date", lock.FileName)
 	}
 	return err

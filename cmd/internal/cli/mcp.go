@@ -6,12 +6,12 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"agentpack/cmd/internal/change"
 	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/project"
 	"agentpack/cmd/internal/trust"
 	"agentpack/lock/manifest"
 	"agentpack/lock/pack"
-	"agentpack/lock/suggest"
 	"agentpack/render"
 
 	"github.com/spf13/pflag"
@@ -95,54 +95,30 @@ func (a *app) mcpAdd(p *project.Project, name string, s *pack.Server) error {
 	if p.Manifest.Servers[name] != nil {
 		title = "replaced"
 	}
-	in, err := a.relock(p, data, p.Lock, func(module string) bool { return module == "mcp:"+name })
+	in, err := p.Relock(a.ctx, data, p.Lock, func(module string) bool { return module == "mcp:"+name })
 	if err != nil {
 		return err
 	}
-	a.printPackage(title+" the MCP server "+name, nil)
-	items := slices.DeleteFunc(servers(in), func(it *pack.Item) bool { return it.Server != in.Manifest.Servers[name] })
-	return a.approve(p, nil, items, in.Lock)
+	a.printChanges(change.Entry{Title: title + " the MCP server " + name})
+	actions, err := trust.Items(slices.DeleteFunc(in.Own().Items, func(it *pack.Item) bool { return it.Name != name }), in.Lock)
+	if err != nil {
+		return err
+	}
+	return a.approve(p, actions)
 }
 
 func (a *app) mcpRemove(p *project.Project, name string) error {
 	data, err := manifest.RemoveServer(p.ManifestData, name)
 	if err != nil {
-		if a.needServer(p, name) == nil {
+		if p.NeedServer(a.ctx, name) == nil {
 			return fmt.Errorf("the MCP server %q comes from a package; turn it off with `agentpack mode disable MODE mcp:%[1]s`", name)
 		}
 		return err
 	}
-	if _, err = a.relock(p, data, p.Lock, nil); err == nil {
-		a.printPackage("removed the MCP server "+name, nil)
+	if _, err = p.Relock(a.ctx, data, p.Lock, nil); err == nil {
+		a.printChanges(change.Entry{Title: "removed the MCP server " + name})
 	}
 	return err
-}
-
-func servers(in render.Input) (items []*pack.Item) {
-	for _, pkg := range in.Layers() {
-		for _, it := range pkg.Items {
-			if it.Server != nil {
-				items = append(items, it)
-			}
-		}
-	}
-	return items
-}
-
-// needServer fails unless the manifest or one of its packages has the server.
-func (a *app) needServer(p *project.Project, name string) error {
-	in, err := p.Resolve(a.ctx, p.Manifest, p.Lock, nil)
-	if err != nil {
-		return err
-	}
-	var names []string
-	for _, it := range servers(in) {
-		names = append(names, it.Name)
-	}
-	if !slices.Contains(names, name) {
-		return fmt.Errorf("no MCP server %q%s: see `agentpack mcp list`", name, suggest.Hint(name, names))
-	}
-	return nil
 }
 
 func (a *app) mcpList() error {

@@ -64,7 +64,7 @@ func modeCommand() command {
 }
 
 func changeMode(p *project.Project, name string, change func(manifest.Mode) manifest.Mode) error {
-	return rewrite(p, func(data []byte) ([]byte, error) {
+	return p.Rewrite(func(data []byte) ([]byte, error) {
 		settings, err := p.Manifest.Mode(name)
 		if err != nil {
 			return nil, err
@@ -78,7 +78,7 @@ func (a *app) manifest() (*manifest.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = readManifest(p)
+	err = p.ReadManifest()
 	return p.Manifest, err
 }
 
@@ -137,7 +137,7 @@ func (a *app) createMode(name, from string) error {
 	if err != nil {
 		return err
 	}
-	return rewrite(p, func(data []byte) (_ []byte, err error) {
+	return p.Rewrite(func(data []byte) (_ []byte, err error) {
 		if slices.Contains(p.Manifest.ModeNames(), name) {
 			return nil, p.Manifest.Errorf([]string{"modes", name}, "mode %q already exists; change it with `agentpack mode tui %s`, or choose another name", name, name)
 		}
@@ -156,7 +156,7 @@ func (a *app) deleteMode(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err = rewrite(p, func(data []byte) ([]byte, error) { return manifest.DeleteMode(data, args[0]) }); err == nil && args[0] == manifest.DefaultMode {
+	if err = p.Rewrite(func(data []byte) ([]byte, error) { return manifest.DeleteMode(data, args[0]) }); err == nil && args[0] == manifest.DefaultMode {
 		a.note("the default mode always exists; it has everything on again")
 	}
 	return err

@@ -42,6 +42,6 @@ func (a *app) editModes(args []string) error {
 	}
 	return tui.Run(tui.Input{
 		File: p.Shown(p.File(manifest.FileName)), Data: p.ManifestData, Mode: in.Mode, Items: items,
-		Save: func(edit func([]byte) ([]byte, error)) error { return rewrite(p, edit) },
+		Save: p.Rewrite,
 	})
 }

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"agentpack/cmd/internal/change"
 	"agentpack/cmd/internal/project"
 	"agentpack/lock/manifest"
 	"agentpack/lock/pack"
 	"agentpack/lock/resolve"
-	"agentpack/lock/suggest"
 )
 
 func removeCommand() command {
@@ -28,7 +27,7 @@ func (a *app) remove(p *project.Project, specs []string) error {
 	var gone []manifest.Dependency
 	data := p.ManifestData
 	for _, spec := range specs {
-		d, err := matchOne(p, p.Manifest.Dependencies, spec)
+		d, err := p.Match(p.Manifest.Dependencies, spec)
 		if pin := p.Lock.Find(manifest.Canonical(spec)); err != nil && pin != nil && !pin.Direct {
 			return fmt.Errorf("%s is here because another package needs it; turn it off with `agentpack mode disable MODE package:%[1]s`", pin.Module)
 		} else if err != nil {
@@ -42,15 +41,15 @@ func (a *app) remove(p *project.Project, specs []string) error {
 		}
 	}
 	old := p.Lock
-	in, err := a.relock(p, data, old, nil)
+	in, err := p.Relock(a.ctx, data, old, nil)
 	if err != nil {
 		return err
 	}
 	for _, d := range gone {
 		if old.Find(d.Module) == nil {
-			a.printPackage("removed "+d.Module, nil)
+			a.printChanges(change.Entry{Title: "removed " + d.Module})
 		} else if in.Lock.Find(d.Module) != nil {
-			a.printPackage("removed "+d.Module, []string{"it stays in the lock, since another package needs it"})
+			a.printChanges(change.Entry{Title: "removed " + d.Module, Lines: []string{"it stays in the lock, since another package needs it"}})
 		}
 		for _, other := range in.Manifest.Dependencies {
 			if other.Plugin != "" && d.Plugin == "" && other.Git == d.Git && other.Dir == d.Dir {
@@ -58,7 +57,8 @@ func (a *app) remove(p *project.Project, specs []string) error {
 			}
 		}
 	}
-	_, err = a.printChanges(p, old, in)
+	changes, err := p.Changes(a.ctx, old, in)
+	a.printChanges(changes...)
 	return err
 }
 
@@ -78,23 +78,4 @@ func (a *app) notAPackage(p *project.Project, name string) error {
 		}
 	}
 	return nil
-}
-
-// matchOne returns the dependency that the user means.
-func matchOne(p *project.Project, deps []manifest.Dependency, spec string) (manifest.Dependency, error) {
-	modules := func(deps []manifest.Dependency) (names []string) {
-		for _, d := range deps {
-			names = append(names, d.Module)
-		}
-		return names
-	}
-	switch found := resolve.Match(deps, resolve.Query{Spec: spec, Dir: p.Cwd, Root: p.Dir}); {
-	case len(found) == 1:
-		return found[0], nil
-	case len(found) > 1:
-		return found[0], fmt.Errorf("that names several packages; give one of %s", strings.Join(modules(found), ", "))
-	case strings.Contains(spec, ":") && strings.Contains(spec, "@"): // it may hold a password
-		return manifest.Dependency{}, p.Manifest.Errorf(nil, "no dependency has that address; see `agentpack list`")
-	}
-	return manifest.Dependency{}, p.Manifest.Errorf(nil, "no dependency %q%s", spec, suggest.Hint(spec, modules(deps)))
 }

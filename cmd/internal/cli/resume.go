@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
-	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/plain"
 	"agentpack/cmd/internal/prepare"
@@ -60,48 +57,23 @@ func resumeCommand() command {
 }
 
 // resume becomes the conversation's harness, or target if that is not nil.
-func (a *app) resume(source transcript.Source, c *transcript.Conversation, target *native.Host, args []string) (err error) {
+func (a *app) resume(source transcript.Source, c *transcript.Conversation, target *native.Host, args []string) error {
 	a.holdStore()
-	r := cmp.Or(record.Load(c.Harness, c.ID), &record.Record{})
-	h, handover := host.Lookup(c.Harness), r.Handover
-	if _, err := os.Stat(handover); err != nil && handover != "" {
-		a.note("what was handed over to this conversation has been collected: it goes on with its own messages")
-		handover = ""
+	next, err := record.Resume(source, c, record.Request{Host: target, Mode: a.mode, Roles: a.roles, With: a.opts.With, Args: args}, a.notes())
+	if err != nil {
+		return err
 	}
-	// A Nix wrapper is one harness in one mode.
-	wrapper := r.Origin.Launcher
-	if a.mode != "" && a.mode != r.Mode || len(a.opts.With) > 0 || target != nil && target.Info().Name != c.Harness {
-		wrapper = ""
-	}
-	a.mode, a.roles, a.opts.With = cmp.Or(a.mode, r.Mode), union(r.Roles, a.roles), union(r.Origin.With, a.opts.With)
-
-	if target == nil {
-		args = h.Conversations.Resume(c, args)
-	} else {
-		from := h.Info().Title
-		if handover, err = record.WriteHandover(source, c, from, handover); err != nil {
-			return err
-		}
-		if h = target; len(args) == 0 {
-			// None of the conversation's text goes into an argument, where other users see it.
-			args = append(strings.Fields(h.Conversations.PromptFlag), "Continue "+c.Harness+" "+c.ID[:min(8, len(c.ID))]+". You have been given the record of that "+from+
-				" conversation. If my last request there is unfinished, carry on with it; if not, say briefly where things stand.")
-		}
-	}
-	if handover != "" {
-		if err := os.Setenv(layout.EnvHandover, handover); err != nil {
+	if next.Handover != "" {
+		if err := os.Setenv(layout.EnvHandover, next.Handover); err != nil {
 			return err
 		}
 	}
-	if _, err := os.Stat(wrapper); err != nil {
-		return a.launch(h, args)
+	if next.Wrapper == "" {
+		a.mode, a.roles, a.opts.With = next.Mode, next.Roles, next.With
+		return a.launch(next.Host, next.Args)
 	}
 	if err := prepare.Leave(); err != nil {
 		return err
 	}
-	return prepare.Start(wrapper, a.roles, a.yolo, args)
-}
-
-func union(a, b []string) []string {
-	return slices.Concat(a, slices.DeleteFunc(b, func(s string) bool { return slices.Contains(a, s) }))
+	return prepare.Start(next.Wrapper, next.Roles, a.yolo, next.Args)
 }

@@ -28,6 +28,8 @@ import (
 type Plan struct {
 	Dir      string // the package
 	Manifest []byte // as it will be
+	// Displaces is the user's own manifest, if that has served the repository so far.
+	Displaces string
 
 	Items     []Item
 	Left      []Left
@@ -68,8 +70,8 @@ type Left struct{ Path, Why string }
 // A Variable stands for a secret that an original holds.
 type Variable struct{ Name, Where string }
 
-// Make works out the import for a project that has been read. It writes nothing.
-func Make(p *project.Project) (*Plan, error) {
+// makePlan works out the import for a project that has been read. It writes nothing.
+func makePlan(p *project.Project) (*Plan, error) {
 	pl := &Plan{project: p, Manifest: p.ManifestData, values: map[string]string{}, used: map[string]bool{}}
 	key, recorded, err := pl.findPackage()
 	if err != nil {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,9 +17,9 @@ type write struct {
 	node *store.Node
 }
 
-// Write puts the package's files in place, and then calls save, which is to
-// write the manifest. If anything fails, the package is as it was.
-func (pl *Plan) Write(save func(manifest []byte) error) (err error) {
+// write puts the package's files in place, and then saves the manifest and the
+// lock. If anything fails, the package is as it was.
+func (pl *Plan) write(ctx context.Context) (err error) {
 	// The name is fixed, so that the next import clears what a killed one left.
 	temp := filepath.Join(filepath.Dir(pl.Dir), "."+filepath.Base(pl.Dir)+".new")
 	var undo []func() error
@@ -65,7 +66,8 @@ func (pl *Plan) Write(save func(manifest []byte) error) (err error) {
 			return fmt.Errorf("cannot write %s: %w", pl.project.Shown(to), err)
 		}
 	}
-	return save(pl.Manifest)
+	_, err = pl.project.Relock(ctx, pl.Manifest, pl.project.Lock, nil)
+	return err
 }
 
 func exists(path string) bool {

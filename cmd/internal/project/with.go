@@ -2,7 +2,6 @@ package project
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,8 +34,8 @@ func (p *Project) addWith(ctx context.Context, in render.Input) (render.Input, e
 	p.Named = append(p.Named, modules...)
 	p.Locked = false // the saved lock has been checked, and this one is never saved
 	with, err := p.Resolve(ctx, &m, in.Lock, nil)
-	if failure, ok := errors.AsType[*resolve.Error](err); ok && slices.Contains(modules, failure.Chain[0]) {
-		return in, fmt.Errorf("--with: %s: %w", strings.Join(failure.Chain, " → "), failure.Cause) // it is on no line of the manifest
+	if failure := withoutLine(err, modules); failure != nil {
+		return in, fmt.Errorf("--with: %w", failure)
 	} else if err != nil {
 		return in, err
 	}

@@ -9,9 +9,9 @@ import (
 	"agentpack/render/layout"
 )
 
-// WriteHandover returns a private file with a conversation's messages, after
+// writeHandover returns a private file with a conversation's messages, after
 // those in the file that it was itself handed, if any.
-func WriteHandover(source transcript.Source, c *transcript.Conversation, from, earlier string) (string, error) {
+func writeHandover(source transcript.Source, c *transcript.Conversation, from, earlier string) (string, error) {
 	var h transcript.Handover
 	data, _ := os.ReadFile(earlier)
 	h.Continue(string(data))
