@@ -4,18 +4,20 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 )
 
 // A Filter chooses what Scan takes from one directory. It is called, possibly
-// from several goroutines, with each entry's path relative to the scan's root.
-// For a directory that it keeps, it returns the filter for that directory.
-type Filter func(rel string, info fs.FileInfo) (keep bool, below Filter, err error)
+// from several goroutines, with each entry's path relative to the scan's root,
+// before anything more is read of the entry. For a directory that it keeps, it
+// returns the filter for that directory.
+type Filter func(rel string, kind fs.FileMode) (keep bool, below Filter)
 
 // Scan lists dir without reading any file. Sockets, pipes and devices are left
-// out. With a filter, directories that end up empty are left out too, as git
-// would leave them.
+// out. With a filter, dir is a package: the limits hold, and directories that end
+// up empty are left out, as git would leave them.
 func Scan(dir string, filter Filter) (*Node, error) { return scan(dir, filter, false) }
 
 func scan(dir string, filter Filter, stored bool) (*Node, error) {
@@ -36,6 +38,7 @@ type scanner struct {
 	errgroup.Group
 	root   string
 	stored bool
+	budget Budget
 }
 
 func (s *scanner) dir(n *Node, prefix string, filter Filter) error {
@@ -46,46 +49,52 @@ func (s *scanner) dir(n *Node, prefix string, filter Filter) error {
 	n.children = make(map[string]*Node, len(entries))
 	for _, entry := range entries {
 		rel := prefix + entry.Name()
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
 		keep, below := true, filter
 		if filter != nil {
-			if keep, below, err = filter(rel, info); err != nil {
-				return err
-			}
+			keep, below = filter(rel, entry.Type())
 		}
-		var child *Node
-		switch {
-		case !keep:
-		case info.IsDir():
-			child = &Node{}
+		if !keep {
+			continue
+		}
+		child, err := s.node(s.root+"/"+rel, entry)
+		if err != nil {
+			return err
+		} else if child == nil {
+			continue
+		}
+		n.children[entry.Name()] = child
+		depth := strings.Count(rel, "/")
+		if child.Kind == Dir {
+			depth++
+		}
+		if filter != nil {
+			err = s.budget.Spend(child.Kind, child.Size, depth)
+		}
+		if err == nil && child.Kind == Dir {
 			err = spawn(&s.Group, func() error { return s.dir(child, rel+"/", below) })
-		default:
-			child, err = s.leaf(s.root+"/"+rel, info)
 		}
 		if err != nil {
 			return err
-		}
-		if child != nil {
-			n.children[entry.Name()] = child
 		}
 	}
 	return nil
 }
 
-func (s *scanner) leaf(path string, info fs.FileInfo) (*Node, error) {
-	mode := info.Mode()
-	if mode&fs.ModeSymlink != 0 {
+// node returns nil for what a NAR cannot hold.
+func (s *scanner) node(path string, entry fs.DirEntry) (*Node, error) {
+	switch entry.Type() {
+	case fs.ModeDir:
+		return &Node{}, nil
+	case fs.ModeSymlink:
 		target, err := os.Readlink(path)
 		return Bytes(Link, []byte(target)), err
 	}
-	if !mode.IsRegular() {
-		return nil, nil
+	info, err := entry.Info()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, err
 	}
 	n := &Node{Kind: File, Size: info.Size(), path: path, stored: s.stored}
-	if mode&0o100 != 0 {
+	if info.Mode()&0o100 != 0 {
 		n.Kind = Exec
 	}
 	return n, nil

@@ -36,6 +36,9 @@ func (s Store) Find(name string, hash Hash) (Entry, bool) {
 // Tree lists an entry. Its files are hard-linked into the entries made from it.
 func (e Entry) Tree() (*Node, error) { return scan(e.Path, nil, true) }
 
+// Holding is Tree for a caller who knows that the entry is a copy of n.
+func (e Entry) Holding(n *Node) *Node { return n.storedAt(e.Path) }
+
 // Add stores a tree made of generated files and files of this store. Nothing
 // is written if the store has it already.
 func (s Store) Add(name string, n *Node) (Entry, error) {
@@ -63,7 +66,7 @@ func (s Store) Import(name string, n *Node, want *Hash) (Entry, *Node, error) {
 	if err != nil {
 		return Entry{}, nil, err
 	}
-	return e, n.storedAt(e.Path), nil
+	return e, e.Holding(n), nil
 }
 
 // A MismatchError says that content does not have the hash it should.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
-	"agentpack/nix/store"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-git/go-git/v5/plumbing/format/config"
@@ -30,20 +30,22 @@ func RepoRoot(dir string) string {
 	}
 }
 
-// IgnoredItems returns the items in the usual places of dir that its copy lacks.
+// itemsAt returns the items in the usual places of dir that are at or below rel.
 // A pattern such as "build/" may be meant for something else, and git itself
 // goes on tracking what was added before it.
-func IgnoredItems(dir string, copied *store.Node) (paths []string) {
+func itemsAt(dir, rel string) (paths []string) {
+	depth := strings.Count(rel, "/") + 1
 	for _, pattern := range []string{"skills/*/SKILL.md", "commands/*.md", "agents/*.md", "rules/*.md*", "hooks/hooks.json", "*mcp.json"} {
-		found, _ := fs.Glob(os.DirFS(dir), pattern)
+		parts := strings.Split(pattern, "/")
+		if depth > len(parts) || !doublestar.MatchUnvalidated(path.Join(parts[:depth]...), rel) {
+			continue
+		}
+		found := []string{""}
+		if depth < len(parts) {
+			found, _ = fs.Glob(os.DirFS(dir+"/"+rel), path.Join(parts[depth:]...))
+		}
 		for _, file := range found {
-			at := file
-			for copied.Get(at) == nil {
-				at = filepath.Dir(at)
-			}
-			if at != file && copied.Get(at).IsDir() { // not behind a link
-				paths = append(paths, file)
-			}
+			paths = append(paths, path.Join(rel, file))
 		}
 	}
 	return paths
@@ -123,8 +125,8 @@ func parsePattern(line string, depth int) pattern {
 	return p
 }
 
-func (p pattern) Match(path []string, isDir bool) gitignore.MatchResult {
-	if (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, strings.Join(path[p.depth:], "/")) {
+func (p pattern) Match(parts []string, isDir bool) gitignore.MatchResult {
+	if (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, strings.Join(parts[p.depth:], "/")) {
 		return p.result
 	}
 	return gitignore.NoMatch

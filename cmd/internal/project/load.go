@@ -180,31 +180,33 @@ func (p *Project) readLocal(in *render.Input) error {
 	if err := p.consent(unnamed, nil); err != nil {
 		return err
 	}
-	in.Packages, p.sources = make([]*pack.Package, len(dirs)), make([]string, len(dirs))
-	p.ignored = make([][]string, len(dirs))
+	in.Packages = make([]*pack.Package, len(dirs))
+	copies := make([]*local.Copy, len(dirs))
 	var g errgroup.Group
 	g.SetLimit(runtime.GOMAXPROCS(0))
 	for i, d := range dirs {
-		g.Go(func() error {
-			entry, tree, err := local.Copy(d.dir, p.watch)
-			if err != nil {
+		g.Go(func() (err error) {
+			if copies[i], err = local.Store(d.dir, p.watch); err != nil {
 				return err
 			}
-			p.sources[i] = entry.Path
-			for _, file := range local.IgnoredItems(d.dir, tree) {
-				p.ignored[i] = append(p.ignored[i], fmt.Sprintf("%s: %s is left out, because git ignores it: to use it, except it in .gitignore", d.module, file))
-			}
-			if in.Packages[i], err = pack.Read(pack.Source{Module: d.module, Tree: tree}); err != nil {
+			if in.Packages[i], err = pack.Read(pack.Source{Module: d.module, Tree: copies[i].Tree}); err != nil {
 				return fmt.Errorf("%s: %w", p.Shown(d.dir), err)
 			}
 			return nil
 		})
 	}
-	err = g.Wait()
+	if err := g.Wait(); err != nil {
+		return err
+	}
+	p.sources, p.ignored = nil, nil
 	for i, d := range dirs {
+		p.sources = append(p.sources, copies[i].Entries...)
+		for _, file := range copies[i].Ignored {
+			p.ignored = append(p.ignored, fmt.Sprintf("%s: %s is left out, because git ignores it: to use it, except it in .gitignore", d.module, file))
+		}
 		if d.module == pack.DotAgents && d.base == p.Root {
 			in.Repo = in.Packages[i]
 		}
 	}
-	return err
+	return nil
 }

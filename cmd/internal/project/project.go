@@ -66,7 +66,7 @@ type Project struct {
 	wroteLock bool
 	watch     *stamp.Stamp   // every file that a rendering depends on
 	outside   []trust.Action // the consents that reading the packages took
-	ignored   [][]string     // for each local package, notes on the items that git ignores
+	ignored   []string       // notes on the local items that git ignores
 	sources   []string       // the local packages' copies in the store
 }
 

@@ -33,7 +33,7 @@ func (p *Project) Report(in render.Input, h *native.Host) (report *render.Report
 	if err != nil {
 		return nil, err
 	}
-	report.Notes = slices.Concat(p.Misses(in, info.Name), slices.Concat(p.ignored...), report.Notes)
+	report.Notes = slices.Concat(p.Misses(in, info.Name), p.ignored, report.Notes)
 
 	settings, _ := in.Manifest.Mode(in.Mode)
 	m := mode.New(settings, info.Name)

@@ -116,7 +116,7 @@ func (p *Project) build(ctx context.Context, r *Receipt, modeName string, hosts 
 	}
 	byName := map[string]Built{}
 	for i, h := range hosts {
-		built[i].Notes = slices.Concat(misses[i], slices.Concat(p.ignored...), built[i].Notes)
+		built[i].Notes = slices.Concat(misses[i], p.ignored, built[i].Notes)
 		byName[launcher.Name(h.Info().Name, modeName)] = built[i]
 	}
 	p.saveReceipt(r, byName)

@@ -51,8 +51,10 @@ func (s *Stamp) Watch(path string) {
 		s.state = map[string]uint64{}
 	}
 	if _, seen := s.state[path]; !seen {
+		if settled.After(now) {
+			sum, s.racy = 0, true
+		}
 		s.state[path] = sum
-		s.racy = s.racy || settled.After(now)
 	}
 }
 
@@ -72,6 +74,13 @@ func (s *Stamp) Wrote(path string, data []byte) {
 		s.racy = true
 		s.mu.Unlock()
 	}
+}
+
+// State returns what Watch recorded of a path, or 0 if the stamp cannot vouch for it.
+func (s *Stamp) State(path string) uint64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state[path]
 }
 
 // Merge adds what other has recorded.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/local"
 	"agentpack/cmd/internal/manual"
 	"agentpack/cmd/internal/mcpexec"
 	"agentpack/cmd/internal/search"
@@ -90,7 +91,7 @@ func findGarbage() (*Garbage, error) {
 			g.Dirs = append(g.Dirs, dir)
 		}
 	}
-	for _, note := range slices.Concat(children(home.Data("copies")), children(search.VectorDir())) {
+	for _, note := range slices.Concat(children(local.NoteDir()), children(search.VectorDir())) {
 		if time.Since(modTime(note)) > unused {
 			g.notes = append(g.notes, note)
 		}

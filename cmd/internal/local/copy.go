@@ -1,0 +1,148 @@
+package local
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/stamp"
+	"agentpack/nix/store"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A Copy is a local package in the store, where rendered directories can link to
+// its files. Those lie side by side in several entries, because making a
+// directory costs more than copying a file, and so that an edit copies only the
+// entry that it falls in.
+type Copy struct {
+	Tree    *store.Node
+	Entries []string // the names of those entries
+	Ignored []string // the items that git ignores
+}
+
+// NoteDir returns the directory that has a note for each package of what is in
+// the store already. A note only saves time.
+func NoteDir() string { return home.Data("copies") }
+
+// Store copies what the store lacks of the package in dir.
+func Store(dir string, watch *stamp.Stamp) (*Copy, error) {
+	for tries := 1; ; tries++ {
+		s := &scanner{dir: dir, watch: &stamp.Stamp{}}
+		c, err := s.copy()
+		if err == nil {
+			watch.Merge(s.watch)
+		}
+		// An editor's temporary file, or our own, may go between being listed and being read.
+		if !errors.Is(err, fs.ErrNotExist) || tries == 3 {
+			return c, err
+		}
+	}
+}
+
+func (s *scanner) copy() (*Copy, error) {
+	tree, err := s.scan()
+	if err != nil {
+		return nil, err
+	}
+	note := NoteDir() + "/" + home.Key(s.dir)
+	var before map[string]string // a batch's state → its hash
+	if data, err := os.ReadFile(note); err == nil {
+		_ = json.Unmarshal(data, &before)
+	}
+	batches := s.divide(tree)
+	var g errgroup.Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for _, b := range batches {
+		g.Go(func() error { return b.store(before[b.state]) })
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+
+	c, stored, now := &Copy{Ignored: s.ignored}, store.Tree{}, map[string]string{}
+	for _, b := range batches {
+		for name, path := range b.paths {
+			stored.Put(path, b.files.Get(name))
+		}
+		if c.Entries = append(c.Entries, filepath.Base(b.entry.Path)); b.state != "" {
+			now[b.state] = b.entry.Hash.String()
+		}
+	}
+	if data, err := json.Marshal(now); err == nil && !maps.Equal(before, now) {
+		_ = home.WriteFile(note, data)
+	}
+	c.Tree = stored.Root()
+	return c, nil
+}
+
+// A batch is the files of one entry, named by digests of their paths.
+type batch struct {
+	files *store.Node
+	paths map[string]string // by name
+	state string            // of the originals; "" if one changed too recently to tell
+	entry store.Entry
+}
+
+// The bounds after which a batch may end, and must.
+const (
+	leastFiles = 64
+	mostBytes  = 4 << 20
+)
+
+// divide ends a batch where a path's digest says so, and not after a count, so
+// that a new file leaves the other batches as they are.
+func (s *scanner) divide(tree *store.Node) (batches []*batch) {
+	files, paths := map[string]*store.Node{}, map[string]string{}
+	state, known, size := []byte(nil), true, int64(0)
+	end := func() {
+		b := &batch{files: store.NewDir(files), paths: paths}
+		if known {
+			b.state = home.Key(string(state))
+		}
+		batches = append(batches, b)
+		files, paths = map[string]*store.Node{}, map[string]string{}
+		state, known, size = state[:0], true, 0
+	}
+	for path, n := range tree.All() {
+		if n.IsDir() {
+			continue
+		}
+		digest := sha256.Sum256([]byte(path))
+		name := hex.EncodeToString(digest[:12])
+		files[name], paths[name], size = n, path, size+n.Size
+		if state = append(state, name...); n.Kind == store.Link {
+			state = append(append(state, n.Target()...), 0)
+		} else {
+			sum := s.watch.State(s.dir + "/" + path)
+			state, known = binary.LittleEndian.AppendUint64(state, sum), known && sum != 0
+		}
+		if size >= mostBytes || len(files) >= leastFiles && digest[0]%leastFiles == 0 {
+			end()
+		}
+	}
+	if len(files) > 0 {
+		end()
+	}
+	return batches
+}
+
+// store copies the batch, unless the store still has the copy with this hash.
+func (b *batch) store(sri string) (err error) {
+	if hash, err := store.ParseHash(sri); err == nil {
+		if entry, ok := home.Store().Find(store.SourceName, hash); ok {
+			b.entry, b.files = entry, entry.Holding(b.files)
+			return nil
+		}
+	}
+	b.entry, b.files, err = home.Store().Import(store.SourceName, b.files, nil)
+	return err
+}
