@@ -85,7 +85,7 @@ func Render(in Input, h harness.Harness) (*Output, error) {
 	s.writeRun(b, run)
 	report := s.report(info.Name)
 	report.Notes = append(report.Notes, notes...)
-	b.WriteJSON(layout.ReportFile, report)
+	b.Write(layout.ReportFile, report.file())
 	name := launcher.Name(info.Name, in.Mode)
 	b.Out.Put("bin/"+name, store.Bytes(store.Exec, []byte(b.Launch.Script())))
 	return &Output{name, b.Out.Root(), report}, nil

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"strings"
 
 	"agentpack/lock/pack"
@@ -40,6 +41,12 @@ type Part struct {
 	Package string `json:"package"`
 	Path    string `json:"path"`
 	Tokens  int    `json:"tokens"`
+}
+
+// file returns report.json, with a line for each item. Quotes inside a string are
+// escaped, so only an item can start this way.
+func (r *Report) file() []byte {
+	return append(bytes.ReplaceAll(harness.JSON(r, ""), []byte(`{"kind":`), []byte("\n"+`{"kind":`)), '\n')
 }
 
 // Dropped returns the enabled items that do not reach the harness.

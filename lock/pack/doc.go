@@ -56,7 +56,10 @@ func (d *Doc) Body() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, body, err := cutFrontmatter([]byte(Text(data)))
+	if !d.Clean {
+		data = []byte(Text(data))
+	}
+	_, body, err := cutFrontmatter(data)
 	return string(body), err
 }
 

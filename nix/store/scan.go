@@ -9,11 +9,11 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// A Filter chooses what Scan takes from one directory. It is called, possibly
-// from several goroutines, with each entry's path relative to the scan's root,
-// before anything more is read of the entry. For a directory that it keeps, it
-// returns the filter for that directory.
-type Filter func(rel string, kind fs.FileMode) (keep bool, below Filter)
+// A Filter returns the entries that Scan takes from one directory, and the filter
+// for the directories among them. prefix is "" for the scan's root, and else the
+// directory's path from there and a slash. It is called before anything more is
+// read of the entries, possibly from several goroutines.
+type Filter func(prefix string, entries []fs.DirEntry) (keep []fs.DirEntry, below Filter)
 
 // Scan lists dir without reading any file. Sockets, pipes and devices are left
 // out. With a filter, dir is a package: the limits hold, and directories that end
@@ -46,16 +46,12 @@ func (s *scanner) dir(n *Node, prefix string, filter Filter) error {
 	if err != nil {
 		return err
 	}
+	if filter != nil {
+		entries, filter = filter(prefix, entries)
+	}
 	n.children = make(map[string]*Node, len(entries))
 	for _, entry := range entries {
 		rel := prefix + entry.Name()
-		keep, below := true, filter
-		if filter != nil {
-			keep, below = filter(rel, entry.Type())
-		}
-		if !keep {
-			continue
-		}
 		child, err := s.node(s.root+"/"+rel, entry)
 		if err != nil {
 			return err
@@ -71,7 +67,7 @@ func (s *scanner) dir(n *Node, prefix string, filter Filter) error {
 			err = s.budget.Spend(child.Kind, child.Size, depth)
 		}
 		if err == nil && child.Kind == Dir {
-			err = spawn(&s.Group, func() error { return s.dir(child, rel+"/", below) })
+			err = spawn(&s.Group, func() error { return s.dir(child, rel+"/", filter) })
 		}
 		if err != nil {
 			return err

@@ -23,11 +23,17 @@ func Table(entries []Entry, size int) string {
 	if spare < 0 {
 		return crowded(sections, size)
 	}
-	everywhere := countSubjects(entries)
+	counts, everywhere := make([]map[string]int, len(names)), map[string]int{}
+	for i, name := range names {
+		counts[i] = countSubjects(sections[name])
+		for word, n := range counts[i] {
+			everywhere[word] += n
+		}
+	}
 	var b strings.Builder
 	for i, name := range names {
 		b.WriteString("- " + heads[i])
-		if hint := hint(sections[name], everywhere, len(entries), spare/(len(names)-i)-len(": ")); hint != "" {
+		if hint := hint(sections[name], counts[i], everywhere, len(entries), spare/(len(names)-i)-len(": ")); hint != "" {
 			b.WriteString(": " + hint)
 			spare -= len(": ") + len(hint)
 		}
@@ -94,7 +100,7 @@ func fitting(list []string, room int) []string {
 }
 
 // hint says in at most room bytes what a section holds.
-func hint(section []Entry, everywhere map[string]int, total, room int) string {
+func hint(section []Entry, here, everywhere map[string]int, total, room int) string {
 	names := make([]string, len(section))
 	for i, e := range section {
 		names[i] = e.Name
@@ -105,7 +111,7 @@ func hint(section []Entry, everywhere map[string]int, total, room int) string {
 	}
 	// A subject is what several entries here have, and few elsewhere.
 	weights := map[string]float64{}
-	for word, n := range countSubjects(section) {
+	for word, n := range here {
 		if n >= max(2, len(section)/30) && everywhere[word] <= max(total/4, len(section)/2) && !strings.Contains(section[0].Section, word) {
 			weights[word] = float64(n) * math.Log(float64(total)/float64(everywhere[word]))
 		}

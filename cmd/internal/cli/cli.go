@@ -28,6 +28,12 @@ const Version = "0.1.0"
 // Main runs a command line and returns its exit status.
 func Main(argv []string) int {
 	a := &app{ctx: context.Background(), stdout: os.Stdout, stderr: os.Stderr}
+	// lockedfile panics if a lock that is still held is collected.
+	defer func() {
+		if a.release != nil {
+			a.release()
+		}
+	}()
 	args := argv[1:]
 	// A link named "agent" is the one entry point to every harness.
 	if filepath.Base(argv[0]) == "agent" && (len(args) == 0 || !slices.Contains(agentCommands(), args[0])) {

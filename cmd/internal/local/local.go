@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
@@ -47,7 +46,7 @@ func (s *scanner) scan() (*store.Node, error) {
 	}
 	var outer []gitignore.Pattern
 	s.prefix, outer = outerIgnores(s.dir, s.watch)
-	tree, err := store.Scan(s.dir, s.filter(append(outer, readIgnores(s.dir+"/.gitignore", s.prefix, s.watch)...)))
+	tree, err := store.Scan(s.dir, s.filter(outer))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.dir, err)
 	}
@@ -55,34 +54,33 @@ func (s *scanner) scan() (*store.Node, error) {
 	return tree, refuseCredentials(s.dir, tree)
 }
 
-func (s *scanner) filter(patterns []gitignore.Pattern) store.Filter {
-	var self store.Filter
-	self = func(rel string, kind fs.FileMode) (bool, store.Filter) {
-		path := s.dir + "/" + rel
-		if strings.HasSuffix(path, "/.git") || slices.Contains(s.own, path) {
-			return false, nil
-		}
-		if len(patterns) > 0 && gitignore.NewMatcher(patterns).Match(s.parts(rel), kind.IsDir()) {
-			items := itemsAt(s.dir, rel)
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.ignored = append(s.ignored, items...)
-			return false, nil
-		}
-		if kind != fs.ModeSymlink { // a link cannot change unless its directory does
-			s.watch.Watch(path)
-		}
+func (s *scanner) filter(outer []gitignore.Pattern) store.Filter {
+	return func(prefix string, entries []fs.DirEntry) ([]fs.DirEntry, store.Filter) {
+		patterns, parts := outer, slices.Concat(s.prefix, strings.Split(prefix, "/"))
+		last := len(parts) - 1
 		// The directory's own state shows when this file appears.
-		if kind.IsDir() && syscall.Access(path+"/.gitignore", 0) == nil {
-			return true, s.filter(slices.Concat(patterns, readIgnores(path+"/.gitignore", s.parts(rel), s.watch)))
+		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
+			patterns = slices.Concat(outer, readIgnores(s.dir+"/"+prefix+".gitignore", parts[:last], s.watch))
 		}
-		return true, self
+		ignores := gitignore.NewMatcher(patterns)
+		return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+			path := s.dir + "/" + prefix + e.Name()
+			if e.Name() == ".git" || slices.Contains(s.own, path) {
+				return true
+			}
+			if parts[last] = e.Name(); ignores.Match(parts, e.IsDir()) {
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				s.ignored = append(s.ignored, itemsAt(s.dir, prefix+e.Name())...)
+				return true
+			}
+			if e.Type() != fs.ModeSymlink { // a link cannot change unless its directory does
+				s.watch.Watch(path)
+			}
+			return false
+		}), s.filter(patterns)
 	}
-	return self
 }
-
-// parts returns a path in the package from the root of its repository.
-func (s *scanner) parts(rel string) []string { return slices.Concat(s.prefix, strings.Split(rel, "/")) }
 
 // Within reports whether path is dir or lies below it. It resolves no links.
 func Within(dir, path string) bool {

@@ -91,8 +91,6 @@ func (r *Receipt) lookup(p *Project, modeName string, hosts []*native.Host) (bui
 }
 
 func (p *Project) build(ctx context.Context, r *Receipt, modeName string, hosts []*native.Host) ([]Built, render.Input, error) {
-	// The kernel does most of this work, so a tighter heap costs next to nothing.
-	debug.SetGCPercent(40)
 	if self, err := os.Executable(); err == nil {
 		p.watch.Watch(self)
 	}
@@ -100,6 +98,8 @@ func (p *Project) build(ctx context.Context, r *Receipt, modeName string, hosts 
 	if err != nil {
 		return nil, in, err
 	}
+	// The kernel does most of this work, so a tighter heap costs next to nothing.
+	debug.SetGCPercent(40)
 	hosts = orDefault(hosts, in.Manifest.Harnesses)
 	built, misses := make([]Built, len(hosts)), make([][]string, len(hosts))
 	var g errgroup.Group
