@@ -5,13 +5,10 @@ package stamp
 
 import (
 	"bytes"
-	"encoding/binary"
 	"hash/fnv"
 	"os"
-	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -98,70 +95,18 @@ func (s *Stamp) Merge(other *Stamp) {
 	s.racy = s.racy || other.racy
 }
 
-// Encode returns the stamp for Fresh: per path, its sum, its name and a NUL. It
-// returns nil if the stamp cannot vouch for some file.
-func (s *Stamp) Encode() (data []byte) {
-	if s.racy {
-		return nil
-	}
-	for path, sum := range s.state {
-		data = append(append(binary.LittleEndian.AppendUint64(data, sum), path...), 0)
-	}
-	return data
-}
-
-// Decode reads what Encode wrote.
-func Decode(data []byte) *Stamp {
-	s := &Stamp{state: map[string]uint64{}}
-	for _, record := range split(data) {
-		s.state[string(record[8:])] = binary.LittleEndian.Uint64(record)
-	}
-	return s
-}
-
-// Fresh reports whether every path of an encoded stamp is as it was.
-func Fresh(data []byte) bool {
-	records := split(data)
-	var stale atomic.Bool
-	check := func(from, step int) {
-		for i := from; i < len(records) && !stale.Load(); i += step {
-			if sum, _ := look(string(records[i][8:])); sum != binary.LittleEndian.Uint64(records[i]) {
-				stale.Store(true)
-			}
-		}
-	}
-	// Waking another thread costs as much as a few hundred looks.
-	workers := min(runtime.GOMAXPROCS(0), 1+len(records)/400)
-	var wg sync.WaitGroup
-	for i := 1; i < workers; i++ {
-		wg.Go(func() { check(i, workers) })
-	}
-	check(0, workers)
-	wg.Wait()
-	return len(records) > 0 && !stale.Load()
-}
-
-func split(data []byte) (records [][]byte) {
-	for len(data) > 0 {
-		end := bytes.IndexByte(data[min(8, len(data)):], 0)
-		if end < 0 {
-			return nil // cut short
-		}
-		records, data = append(records, data[:8+end]), data[9+end:]
-	}
-	return records
-}
-
 // look returns a sum of a path's state, and when a further change to the path
 // would be sure to get another change time.
-func look(path string) (sum uint64, settled time.Time) {
+func look(path string) (sum uint64, settled time.Time) { return lookAt(unix.AT_FDCWD, path) }
+
+func lookAt(dir int, path string) (sum uint64, settled time.Time) {
 	if name, variable := strings.CutPrefix(path, "$"); variable {
 		hash := fnv.New64a()
 		hash.Write([]byte(os.Getenv(name)))
 		return hash.Sum64(), time.Time{}
 	}
 	var st unix.Stat_t
-	if unix.Stat(path, &st) != nil {
+	if unix.Fstatat(dir, path, &st, 0) != nil {
 		return 0, time.Time{}
 	}
 	sum = 14695981039346656037
