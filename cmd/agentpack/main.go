@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"agentpack/cmd/internal/cli"
+	_ "agentpack/cmd/internal/preheat"
 )
 
 func main() { os.Exit(cli.Main(os.Args)) }
