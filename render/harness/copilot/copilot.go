@@ -13,6 +13,7 @@ import (
 	"agentpack/render/harness"
 	"agentpack/render/hook"
 	"agentpack/render/launcher"
+	"agentpack/render/layout"
 )
 
 // Harness is the GitHub Copilot CLI.
@@ -23,7 +24,7 @@ const (
 	UserPlugin = "user-hooks" // hands further events to hook-exec
 	// HideFile says that the preamble lists the skills, in place of Copilot's tool for them.
 	HideFile = "hide-skills"
-	// DetourFile holds a path to the preamble's directory that has no comma in it.
+	// DetourFile holds a path to the prepared directory's parent that has no comma in it.
 	DetourFile = "instructions-path"
 )
 
@@ -88,7 +89,7 @@ func (Harness) Render(b *harness.Build) {
 	}
 	detour := launcher.Prepared(DetourFile)
 	l.PrepareIf(`case $ap_dir in *,*) : ;; *) false ;; esac`)
-	instructions(detour, launcher.Line(launcher.State(DetourFile)))
+	instructions(detour, launcher.Line(launcher.State(DetourFile))+`/"${`+layout.EnvState+`##*/}"/`+harness.PreambleDir)
 	b.OnePreamble(func(cond launcher.Cond, dir launcher.Word) { instructions(cond.And(detour.Not()), dir) })
 	for _, name := range Provider() {
 		l.ExportIf(launcher.Set(launcher.Env(name)), KeptPrefix+name, launcher.Env(name))

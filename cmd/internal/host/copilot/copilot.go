@@ -77,7 +77,3 @@ func complete(e *hook.Event, dir string) {
 	}
 	e.Calls[0].Tool = copilot.MCPName(e.Native.Tool, config.Servers)
 }
-
-// hasComma reports whether the path of a directory of this launch would be cut
-// in Copilot's list of directories.
-func hasComma(l *native.Launch) bool { return strings.Contains(l.Dir+home.Prepared().Dir, ",") }

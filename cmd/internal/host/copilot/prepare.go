@@ -1,9 +1,15 @@
 package copilot
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 
+	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
@@ -20,17 +26,33 @@ func prepare(l *native.Launch) error {
 			return err
 		}
 	}
-	if l.Preamble == "" || !hasComma(l) {
+	if l.Preamble == "" || !strings.Contains(l.Dir+home.Prepared().Dir, ",") {
 		l.WritePreamble(copilot.Preamble)
 		return nil
 	}
-	// Copilot has no way to quote the comma, so the preamble goes by way of TMPDIR.
-	dir, err := os.MkdirTemp("", "agentpack-")
-	if err != nil {
-		return err
+	link, err := detour()
+	l.Files.Put(harness.PreambleDir, copilot.Preamble(l.Preamble))
+	l.Files.Put(copilot.DetourFile, store.Text(link))
+	return err
+}
+
+// detour returns a path to the store of prepared directories that has no comma,
+// which Copilot has no way to quote. It is one link, shared by every launch.
+func detour() (string, error) {
+	target, temp := home.Prepared().Dir, os.TempDir()
+	if strings.Contains(temp, ",") || !filepath.IsAbs(temp) {
+		temp = "/tmp"
 	}
-	l.Files.Put(copilot.DetourFile, store.Text(dir))
-	return store.Export(copilot.Preamble(l.Preamble), dir)
+	link := filepath.Join(temp, "agentpack-"+home.Key(target))
+	if err := os.Symlink(target, link); !errors.Is(err, fs.ErrExist) {
+		return link, err
+	}
+	// Anyone can take a name there, and would then write the agent's instructions.
+	info, err := os.Lstat(link)
+	if to, _ := os.Readlink(link); err == nil && (to != target || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid()) {
+		err = fmt.Errorf("%s is not a link that agentpack made for you: remove it, or set TMPDIR to another directory", link)
+	}
+	return link, err
 }
 
 // relist names in the preamble the skills that stay. Copilot hides a single
