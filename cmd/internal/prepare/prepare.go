@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
@@ -54,12 +53,11 @@ func Make(r Request) (*Result, error) {
 		return nil, err
 	}
 
-	loads := func() (files []string) {
-		if h.Loads != nil {
-			files = h.Loads(r.Place)
+	loads := func() []string {
+		if h.Loads == nil {
+			return nil
 		}
-		blind := h.Trusts != nil && !h.Trusts(r.Place, nil) && l.Root != l.Home
-		return slices.DeleteFunc(files, func(file string) bool { return blind && strings.HasPrefix(file, l.Root+"/") })
+		return h.Loads(h.Reach(r.Place, nil))
 	}
 	if res.Parts, err = preamble.Compose(l, r.Roles, loads); err != nil {
 		return nil, err

@@ -22,8 +22,7 @@ func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
 	info := h.Info()
 	m := mode.New(settings, info.Name)
 	hidden := func(o native.Own) bool { return o.RepoSkill() && info.HidesRepoSkills && !m.Decide(o.Target()).On }
-	blind := h.Trusts != nil && !h.Trusts(p.Place, p.watch)
-	all := slices.DeleteFunc(h.Own(p.Place, p.watch), func(o native.Own) bool { return hidden(o) || blind && !o.Personal })
+	all := slices.DeleteFunc(h.Own(h.Reach(p.Place, p.watch), p.watch), hidden)
 	own := map[key][]native.Own{}
 	for _, o := range all {
 		k := key{o.Kind, pack.Slug(o.Name)}

@@ -35,7 +35,8 @@ func trusts(p native.Place, watch *stamp.Stamp) bool {
 	}
 	data, _ := watch.ReadFile(configDir(p) + "/trusted_folders.toml")
 	_ = toml.Unmarshal(data, &store) // what Grok cannot read trusts nothing
-	return watch.Getenv("GROK_FOLDER_TRUST") == "0" ||
+	// Grok 1.0.41 does not ask about the home directory itself.
+	return watch.Getenv("GROK_FOLDER_TRUST") == "0" || p.Cwd == p.Home ||
 		store.Folders[p.Cwd].Trusted || store.Folders[p.Root].Trusted || store.Folders[p.MainCheckout()].Trusted
 }
 

@@ -31,7 +31,8 @@ type Host struct {
 	// Loads returns the instruction files that it reads by itself, whether or not
 	// they exist.
 	Loads func(Place) []string
-	// Trusts reports whether it reads the repository's part of those two at all.
+	// Trusts reports whether it reads the repository's part of Finds and Loads at
+	// all. Reach applies it.
 	Trusts func(Place, *stamp.Stamp) bool
 	// Prepare adds what only this harness needs to a launch.
 	Prepare func(*Launch) error
@@ -43,6 +44,15 @@ type Host struct {
 	// Complete adds to a hook event what the harness's payload leaves out. It is
 	// called only if there are handlers.
 	Complete func(e *hook.Event, dir string)
+}
+
+// Reach returns as much of a place as the harness reads by itself: in a folder
+// that it does not trust, the home directory alone. watch may be nil.
+func (h *Host) Reach(p Place, watch *stamp.Stamp) Place {
+	if h.Trusts != nil && !h.Trusts(p, watch) {
+		return Place{Home: p.Home}
+	}
+	return p
 }
 
 // Program returns the path of the program that a harness's launcher would start.

@@ -36,8 +36,11 @@ func At(dir string) (Place, error) {
 	return p, err
 }
 
-// Chain returns each name in each directory from Root down to Cwd.
+// Chain returns each name in each directory from Root down to Cwd, if there is one.
 func (p Place) Chain(names ...string) (paths []string) {
+	if p.Cwd == "" {
+		return nil
+	}
 	for dir := p.Cwd; ; dir = filepath.Dir(dir) {
 		here := make([]string, len(names))
 		for i, name := range names {
