@@ -41,6 +41,9 @@ func Leave() error {
 // Call Leave first.
 func Exec(r Request) error {
 	res, err := Make(r)
+	if err == nil {
+		err = res.Export()
+	}
 	if err != nil {
 		return err
 	}

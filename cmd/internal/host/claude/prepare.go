@@ -1,13 +1,16 @@
 package claude
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"agentpack/cmd/internal/host/native"
+	"agentpack/cmd/internal/secrets"
 	"agentpack/lock/pack"
-	"agentpack/lock/vars"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
 	"agentpack/render/harness/claude"
@@ -24,9 +27,10 @@ func joinPreamble(l *native.Launch) error {
 	if len(files) == 0 {
 		return nil
 	}
-	data, err := os.ReadFile(files[len(files)-1])
+	file := files[len(files)-1]
+	data, err := os.ReadFile(file)
 	l.Files.Put(layout.PreambleFile, store.Text(l.Preamble+"\n"+pack.Text(data)))
-	return err
+	return cmp.Or(err, native.Copyable(file, pack.Text(data)))
 }
 
 // hideSkills turns off the repository's skills in a settings file. Only the
@@ -38,7 +42,7 @@ func hideSkills(l *native.Launch) error {
 	settings := map[string]any{}
 	if given := l.Take(nil, "--settings"); len(given) > 0 {
 		var err error
-		if settings, err = readSettings(given[len(given)-1]); err != nil {
+		if settings, err = readSettings(l, given[len(given)-1]); err != nil {
 			return err
 		}
 	}
@@ -57,9 +61,9 @@ func hideSkills(l *native.Launch) error {
 	return nil
 }
 
-// readSettings reads the value of --settings. Credentials under "env" go
-// straight into the environment, so that no file of ours holds them.
-func readSettings(value string) (settings map[string]any, err error) {
+// readSettings reads the value of --settings. Credentials under "env" and in
+// commands and headers go into the environment, so that no file of ours holds them.
+func readSettings(l *native.Launch, value string) (settings map[string]any, err error) {
 	data := []byte(value)
 	if !strings.HasPrefix(strings.TrimSpace(value), "{") {
 		if data, err = os.ReadFile(value); err != nil {
@@ -71,12 +75,35 @@ func readSettings(value string) (settings map[string]any, err error) {
 	}
 	env, _ := settings["env"].(map[string]any)
 	for name, value := range env {
-		if text, _ := value.(string); vars.Credential(name, text) {
+		if text, _ := value.(string); secrets.InSetting(name, text) != nil {
 			delete(env, name)
-			if err := os.Setenv(name, text); err != nil {
-				return nil, err
-			}
+			l.Setenv(name, text)
 		}
 	}
-	return settings, nil
+	carry(l, settings)
+	return settings, native.Copyable("--settings", settings)
+}
+
+// carry moves each shell command and each hook's header that holds a credential.
+func carry(l *native.Launch, value any) {
+	elements, _ := value.([]any)
+	for _, element := range elements {
+		carry(l, element)
+	}
+	object, _ := value.(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		carry(l, object[key])
+		isScript := key == "command" && object["args"] == nil || strings.HasSuffix(key, "Helper")
+		if text, _ := object[key].(string); isScript && secrets.In(secrets.Command, text) != nil {
+			object[key] = `eval "$` + l.Carry(text) + `"`
+		}
+	}
+	headers, _ := object["headers"].(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(headers)) {
+		if text, _ := headers[key].(string); object["type"] == "http" && !strings.Contains(text, "$") && secrets.InSetting(key, text) != nil {
+			name := l.Carry(text)
+			allowed, _ := object["allowedEnvVars"].([]any)
+			headers[key], object["allowedEnvVars"] = "${"+name+"}", append(allowed, name)
+		}
+	}
 }

@@ -45,10 +45,9 @@ func prepare(l *native.Launch) error {
 		p.fields["discoverSkills"] = false
 	}
 	for _, server := range setup.Servers {
-		p.fields["mcpServers"] = appendTo(p.fields["mcpServers"], server)
+		p.fields["mcpServers"] = append(list(p.fields["mcpServers"]), server)
 	}
-	hooks, _ := p.fields["hooks"].(map[string]any)
-	p.fields["hooks"] = withHooks(hooks, events(l, setup))
+	p.fields["hooks"] = withHooks(object(p.fields["hooks"]), events(l, setup))
 	l.Files.Put(grok.ProfileFile, store.Bytes(store.File, p.markdown(l.Preamble)))
 
 	if slices.Contains(setup.Handled, pack.SessionStart) && startsAnew(l.Args) {
@@ -83,15 +82,9 @@ func events(l *native.Launch, setup grok.Setup) []harness.Dispatch {
 func withHooks(theirs map[string]any, events []harness.Dispatch) map[string]any {
 	hooks := grok.Dispatcher(events)
 	for event, groups := range theirs {
-		ours, _ := hooks[event].([]any)
-		hooks[event] = appendTo(groups, ours...)
+		hooks[event] = append(list(groups), list(hooks[event])...)
 	}
 	return hooks
-}
-
-func appendTo(list any, values ...any) []any {
-	old, _ := list.([]any)
-	return append(old, values...)
 }
 
 // startsAnew reports whether the arguments begin a conversation in the working

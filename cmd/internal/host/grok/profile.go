@@ -84,5 +84,5 @@ func read(l *native.Launch, own native.Own) (p profile, err error) {
 			p.fields[field.Key] = field.Value
 		}
 	}
-	return p, nil
+	return p, p.withoutSecrets(l, own.File)
 }

@@ -32,6 +32,8 @@ type Launch struct {
 	// Files becomes the prepared directory, which the launcher reaches as
 	// launcher.State. It is named by its content and must hold no secret.
 	Files store.Tree
+	// Env holds the variables that Setenv has set.
+	Env   map[string]string
 	Notes io.Writer
 }
 

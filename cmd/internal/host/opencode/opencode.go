@@ -17,7 +17,6 @@ import (
 	"agentpack/render/harness/opencode"
 	"agentpack/render/hook"
 	"agentpack/render/launcher"
-	"agentpack/render/layout"
 
 	"github.com/tidwall/pretty"
 )
@@ -106,14 +105,8 @@ func prepare(l *native.Launch) error {
 	content, err := withContent(func(config map[string]any) {
 		opencode.AddPlugin(config, (&url.URL{Scheme: "file", Path: filepath.Join(l.Dir, opencode.PluginFile)}).String())
 	})
-	if err != nil {
-		return err
-	}
-	was, set := os.LookupEnv(opencode.EnvContent)
-	if set {
-		was = "=" + was
-	}
-	return errors.Join(os.Setenv(layout.EnvWas+opencode.EnvContent, was), os.Setenv(opencode.EnvContent, content))
+	l.Setenv(opencode.EnvContent, content)
+	return err
 }
 
 // judge is the agent that answers for a hook. Each of OpenCode's own can run commands.
