@@ -22,10 +22,10 @@ func standsAlone(it *pack.Item) bool {
 }
 
 func identical(a, b *pack.Item) bool {
-	if a.Doc == nil {
+	if a.Doc == nil && a.Script == nil {
 		return reflect.DeepEqual([]any{a.Hook, a.Server, a.LSP}, []any{b.Hook, b.Server, b.LSP})
 	}
-	if a.Doc.File.Size != b.Doc.File.Size {
+	if a.Doc != nil && a.Doc.File.Size != b.Doc.File.Size {
 		return false
 	}
 	// A file that cannot be read fails the rendering when the tree is hashed.

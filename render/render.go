@@ -70,6 +70,9 @@ func Render(in Input, h harness.Harness) (*Output, error) {
 	run := layout.Launch{Harness: info.Name, Mode: in.Mode, Roles: s.settings.Roles, RoleFiles: s.sayPackages(b)}
 	notes := s.sayManual(b, pages)
 	b.Items, run.Manual = s.items(), b.Manual
+	if !info.RunsWorkflows {
+		b.DropEach(pack.Workflow, "only Claude Code can run its script")
+	}
 	h.Render(b)
 	notes = append(notes, s.keepSiblings(b)...)
 	writePages(b, pages)

@@ -86,7 +86,7 @@ func (r *reader) expand(name string, kind Kind) (names []string) {
 	}
 	dir, pattern := path.Split(name)
 	for base, child := range r.Tree.Get(strings.TrimSuffix(dir, "/")).Children() {
-		if ok, _ := path.Match(pattern, base); ok && (child.IsDir() || isDocument(base)) {
+		if ok, _ := path.Match(pattern, base); ok && (child.IsDir() || isDocument(base) || kind == Workflow) {
 			names = append(names, dir+base)
 		}
 	}

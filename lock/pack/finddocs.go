@@ -21,6 +21,8 @@ func DefaultPaths(kind Kind) []string {
 		return []string{"rules", "instructions"}
 	case HookDef:
 		return []string{"hooks/hooks.json", "hooks.json"}
+	case Workflow:
+		return []string{WorkflowDir}
 	case MCP:
 		return []string{".mcp.json", "mcp.json"}
 	}
@@ -33,6 +35,7 @@ func (r *reader) findDefault(kind Kind, dir string, plugin *Plugin) (exists bool
 	for i, base := range DefaultPaths(kind) {
 		name := join(dir, base)
 		switch node := r.Tree.Get(name); {
+		case kind == Workflow && plugin == nil: // elsewhere the name means anything
 		case kind == HookDef && exists: // the same hooks for another harness
 		case r.Module == DotAgents && base == "hooks.json": // Antigravity's own file
 		case isConfig(kind) && node.IsFile():
@@ -61,6 +64,8 @@ func isConfig(kind Kind) bool { return kind == HookDef || kind == MCP || kind ==
 func (r *reader) addDocs(kind Kind, name string, plugin *Plugin, listed bool) {
 	node := r.Tree.Get(name)
 	switch {
+	case kind == Workflow:
+		r.addWorkflows(name, plugin, listed)
 	case kind == Skill && node.IsFile() && strings.EqualFold(path.Base(name), "SKILL.md"):
 		dir, _ := below(name, "..")
 		r.addSkill(dir, plugin, listed)

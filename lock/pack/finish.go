@@ -23,7 +23,7 @@ func (r *reader) readDocs() {
 	}
 	jobs := make([]job, 0, len(r.Items))
 	for _, it := range r.Items {
-		if !isConfig(it.Kind) {
+		if !isConfig(it.Kind) && it.Script == nil {
 			jobs = append(jobs, job{Problem: Problem{Path: r.docPath(it), Kind: it.Kind, Name: it.Name}, doc: &it.Doc, about: &it.Description})
 		}
 	}
@@ -56,7 +56,7 @@ func (r *reader) readDocs() {
 	}
 	r.Items = slices.DeleteFunc(r.Items, func(it *Item) bool {
 		if it.Doc == nil {
-			return !isConfig(it.Kind)
+			return !isConfig(it.Kind) && it.Script == nil
 		}
 		// In lower case it may be a README, or the command that writes one.
 		return it.Name == "readme" && it.Doc.text("description") == ""

@@ -38,6 +38,8 @@ func Loaded(file string) bool {
 		return path.Base(file) == "skill.md"
 	case "commands", "agents", "rules":
 		return path.Ext(file) == ".md" || path.Ext(file) == ".mdc"
+	case WorkflowDir:
+		return path.Dir(file) == top && isWorkflow(file)
 	case "output-styles":
 		return true
 	}

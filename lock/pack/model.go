@@ -18,10 +18,12 @@ const (
 	HookDef Kind = "hook"
 	MCP     Kind = "mcp"
 	LSP     Kind = "lsp"
+	// A Workflow is a plugin's script that Claude Code runs to start and direct subagents.
+	Workflow Kind = "workflow"
 )
 
 // Kinds returns every kind.
-func Kinds() []Kind { return []Kind{Skill, Command, Agent, Rule, HookDef, MCP, LSP} }
+func Kinds() []Kind { return []Kind{Skill, Command, Agent, Rule, HookDef, MCP, LSP, Workflow} }
 
 // DotAgents is the module name of a `.agents` directory.
 const DotAgents = ".agents"
@@ -80,6 +82,7 @@ type Item struct {
 	Hook   *Hook
 	Server *Server
 	LSP    *LanguageServer
+	Script *store.Node // workflow
 }
 
 // Root returns the directory, relative to the package, that

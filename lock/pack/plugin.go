@@ -19,7 +19,7 @@ func manifestFiles() []string {
 
 // componentKeys returns a manifest's key for each of Kinds.
 func componentKeys() []string {
-	return []string{"skills", "commands", "agents", "rules", "hooks", "mcpServers", "lspServers"}
+	return []string{"skills", "commands", "agents", "rules", "hooks", "mcpServers", "lspServers", "workflows"}
 }
 
 // foreignKeys returns the keys of a manifest that make Claude Code run or

@@ -42,6 +42,8 @@ type Info struct {
 	// HidesRepoSkills says that it has a setting that hides a repository's own
 	// skills for one launch.
 	HidesRepoSkills bool
+	// RunsWorkflows says that it takes pack.Workflow items, which are otherwise dropped.
+	RunsWorkflows bool
 	// SkillBudget is how many bytes of skill descriptions it shows before it
 	// shortens them, or 0 if no bound is known.
 	SkillBudget int

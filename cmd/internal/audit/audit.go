@@ -117,6 +117,9 @@ func decoded(it *pack.Item) []string {
 		return append([]string{it.Hook.Prompt, it.Hook.Command, it.Hook.URL}, it.Hook.Args...)
 	case it.Server != nil:
 		return append([]string{it.Server.Command, it.Server.URL}, it.Server.Args...)
+	case it.Script != nil: // it holds the prompts of its subagents
+		data, _ := it.Script.Read()
+		return []string{pack.Text(data)}
 	case it.Doc != nil:
 		if data, _ := it.Doc.File.Read(); hidden(pack.Text(data)) == "" { // else it is reported with its line
 			return []string{it.Doc.Description}

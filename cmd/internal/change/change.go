@@ -129,7 +129,7 @@ func digest(it *pack.Item) (string, error) {
 	if it == nil {
 		return "", nil
 	}
-	if it.Doc == nil {
+	if it.Doc == nil && it.Script == nil {
 		return string(harness.JSON([]any{it.Hook, it.Server, it.LSP}, "")), nil
 	}
 	hash, err := it.Package.Tree.Get(it.Path).Hash()

@@ -39,6 +39,7 @@ func TestMatrixInTheManual(t *testing.T) {
 		{"MCP, stdio", ".mcp.json", `{"a": {"command": "server", "env": {"KEY": "${KEY}"}}}`},
 		{"MCP, HTTP with a secret", ".mcp.json", `{"a": {"url": "https://example.com", "headers": {"Authorization": "Bearer ${KEY}"}}}`},
 		{"language server", ".lsp.json", `{"a": {"command": "server", "extensionToLanguage": {".a": "a"}}}`},
+		{"workflow", "workflows/a.js", "export const meta = {name: 'a', description: 'A.'}"},
 	} {
 		kinds += row(c[0], func(h harness.Harness) string { return string(deliver(t, h, c[1], c[2]).Delivery) })
 	}

@@ -10,6 +10,7 @@ import (
 	"agentpack/cmd/internal/trust"
 	"agentpack/lock/pack"
 	"agentpack/render"
+	"agentpack/render/harness"
 	"agentpack/render/launcher"
 )
 
@@ -37,7 +38,7 @@ func ModeActions(in render.Input, report *render.Report) ([]trust.Action, error)
 	var items []*pack.Item
 	for _, e := range report.Items {
 		// What the harness finds by itself is under its own review.
-		if _, found := in.Found[e.Item]; e.Enabled && e.Item != nil && !found {
+		if _, found := in.Found[e.Item]; e.Enabled && e.Item != nil && !found && e.Delivery != harness.Dropped {
 			items = append(items, e.Item)
 		}
 	}

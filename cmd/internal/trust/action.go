@@ -128,6 +128,8 @@ func Does(it *pack.Item) string {
 		return "runs " + commandLine(it.LSP.Env, it.LSP.Command, it.LSP.Args)
 	case it.Server != nil:
 		return serverDoes(it.Server)
+	case it.Script != nil:
+		return "runs " + it.Path + ", which starts and directs subagents"
 	}
 	var does []string
 	for _, command := range it.Doc.Inline {

@@ -4,6 +4,7 @@ package claude
 
 import (
 	"cmp"
+	"path"
 
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
@@ -27,7 +28,7 @@ func (Harness) Info() harness.Info {
 	return harness.Info{
 		Name: "claude", Title: "Claude Code", Program: "claude", Tested: "2.1.358",
 		Install:    "run `npm install -g @anthropic-ai/claude-code`",
-		Namespaced: true, HidesRepoSkills: true, SkillBudget: 8000,
+		Namespaced: true, HidesRepoSkills: true, RunsWorkflows: true, SkillBudget: 8000,
 		Efforts:   map[string]string{"off": "low", "minimal": "low"},
 		UserHooks: ".claude/hooks.json",
 	}
@@ -43,6 +44,7 @@ func (Harness) Render(b *harness.Build) {
 	agents(b)
 	hooks(b)
 	languageServers(b)
+	workflows(b)
 
 	// Always --flag=value: in the spaced form several flags swallow the prompt.
 	l := &b.Launch
@@ -65,6 +67,18 @@ func (Harness) Render(b *harness.Build) {
 	l.ArgsIf(launcher.Set(launcher.Model), "--model="+launcher.Model)
 	l.ArgsIf(launcher.Set(launcher.Effort), "--effort="+launcher.Effort)
 	l.ArgsIf(launcher.Yolo, "--dangerously-skip-permissions")
+}
+
+// workflows keeps the file names by which skills may know the scripts.
+func workflows(b *harness.Build) {
+	for it := range b.Each(pack.Workflow) {
+		file := it.Name + ".js"
+		if path.Dir(it.Path) == path.Join(it.Root(), pack.WorkflowDir) {
+			file = path.Base(it.Path)
+		}
+		b.Out.Put(path.Join(it.Plugin.Dir, pack.WorkflowDir, file), it.Script)
+		it.Deliver(harness.Native)
+	}
 }
 
 // allowReading spares a question for each side file of a skill. Claude Code
