@@ -28,11 +28,16 @@ func (r *reader) addDeclared(p *Plugin, kind Kind, m manifest, key string) (foun
 	return found
 }
 
-func (r *reader) addPath(p *Plugin, kind Kind, m manifest, written string) bool {
-	rel := written
+// withoutRoot makes a declared path relative to its plugin.
+func withoutRoot(written string) string {
 	for _, name := range RootVars() {
-		rel = strings.Replace(rel, "${"+name+"}", ".", 1)
+		written = strings.Replace(written, "${"+name+"}", ".", 1)
 	}
+	return written
+}
+
+func (r *reader) addPath(p *Plugin, kind Kind, m manifest, written string) bool {
+	rel := withoutRoot(written)
 	lost := func(reason string) bool {
 		name, _ := cutSuffix(path.Base(written))
 		r.Problems = append(r.Problems, Problem{Path: m.path, Kind: kind, Name: Slug(name), Reason: "its path " + written + " " + reason})

@@ -1,66 +1,72 @@
 package local
 
 import (
+	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"agentpack/cmd/internal/home"
 	"agentpack/lock/pack"
 	"agentpack/lock/vars"
 	"agentpack/nix/store"
 )
 
 func refuseCredentials(dir string, tree *store.Node) error {
-	for _, kind := range []pack.Kind{pack.MCP, pack.HookDef} {
-		for _, name := range pack.DefaultPaths(kind) {
-			if !tree.Get(name).IsFile() {
-				continue
-			}
-			data, err := tree.Get(name).Read()
-			if err != nil {
-				return err
-			}
-			if err := literal(kind, data); err != nil {
-				return fmt.Errorf("%s: %w", filepath.Join(dir, name), err)
-			}
+	declarations, err := pack.Declarations(tree)
+	if err != nil {
+		return err
+	}
+	for _, d := range declarations {
+		whole, err := d.Literal()
+		if err == nil && !whole { // what cannot be read would be copied all the same
+			err = inText(d, tree)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", filepath.Join(dir, d.File), err)
 		}
 	}
 	return nil
 }
 
-func literal(kind pack.Kind, data []byte) error {
-	if kind == pack.HookDef {
-		hooks, _, _ := pack.ReadHooks(data) // a broken file is reported when the package is read
-		for _, h := range hooks {
-			// Not its command: one that guards against secrets has to spell them.
-			if err := (&pack.Server{URL: h.URL, Headers: h.Headers, Env: h.Env}).Literal(); err != nil {
-				return fmt.Errorf("%s hook: %w", h.Event, err)
-			}
-		}
-		return nil
-	}
-	servers, problems, err := pack.ReadServers(data)
-	for _, key := range slices.Sorted(maps.Keys(servers)) {
-		if err := servers[key].Literal(); err != nil {
-			return fmt.Errorf("server %q: %w", key, err)
-		}
-	}
-	if err == nil && problems == nil {
-		return nil
-	}
-	// What cannot be read as a server would be copied all the same.
-	for n, line := range strings.Split(pack.Text(data), "\n") {
+// inText looks at the quoted strings of JSON that may be broken.
+func inText(d pack.Declaration, tree *store.Node) error {
+	for n, line := range strings.Split(pack.Text(d.Data), "\n") {
 		parts := strings.Split(line, `"`)
 		for i, part := range parts {
 			key := ""
 			if i >= 2 && strings.TrimSpace(parts[i-1]) == ":" {
 				key = parts[i-2]
 			}
-			if vars.Credential(key, part) {
-				return fmt.Errorf("line %d holds a literal credential; keep it in the environment and write ${TOKEN} in its place", n+1)
+			// See pack.Hook.Literal.
+			if d.Kind == pack.HookDef && slices.Contains([]string{"", "command", "bash", "prompt"}, key) || !vars.Credential(key, part) {
+				continue
 			}
+			if file := tree.Get(d.File); file.IsFile() { // Data may be a part of it
+				data, _ := file.Read()
+				before, _, _ := strings.Cut(pack.Text(data), line)
+				n = strings.Count(before, "\n")
+			}
+			return fmt.Errorf("line %d holds a literal credential; keep it in the environment and write ${TOKEN} in its place", n+1)
+		}
+	}
+	return nil
+}
+
+// RefuseOwnHooks refuses a package in dir whose documents hold, in their frontmatter,
+// a hook with a literal credential. That shows only once the package has been
+// read, so its copy is taken out of the store again.
+func (c *Copy) RefuseOwnHooks(dir string, p *pack.Package) error {
+	for _, it := range p.Items {
+		if it.Hook == nil {
+			continue
+		}
+		if err := it.Hook.Literal(); err != nil {
+			for _, entry := range c.Entries {
+				err = errors.Join(err, store.Delete(filepath.Join(home.Store().Dir, entry)))
+			}
+			return fmt.Errorf("%s: %w", filepath.Join(dir, it.Path), err)
 		}
 	}
 	return nil

@@ -18,7 +18,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
 
-// Scan lists the package in dir, and refuses one whose MCP or hook file holds a
+// Scan lists the package in dir, and refuses one that declares a hook or server with a
 // literal credential before that can be copied anywhere. watch may be nil.
 func Scan(dir string, watch *stamp.Stamp) (*store.Node, error) {
 	return (&scanner{dir: dir, watch: watch}).scan()
