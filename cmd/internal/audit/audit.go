@@ -44,11 +44,12 @@ func Mode(in render.Input, dir string) (*Result, error) {
 	settings, _ := in.Manifest.Mode(in.Mode)
 	prose := &scanner{modes: []*mode.Mode{mode.New(settings, "")}, seen: map[[2]string]bool{}}
 	var flags []trust.Action
+	var code trust.Code // an audit approves nothing, so it needs no file of the project
 	on := map[[4]string]bool{}
 	key := func(it *pack.Item) [4]string { return [4]string{it.Package.Module, it.Path, string(it.Kind), it.Name} }
 	for _, h := range host.All() {
 		name := h.Info().Name
-		if flags = append(flags, trust.Settings(in.Manifest, in.Mode, name)...); len(settings.Harness[name].Enable) == 0 {
+		if flags = append(flags, code.Settings(in.Manifest, in.Mode, name)...); len(settings.Harness[name].Enable) == 0 {
 			continue
 		}
 		out, err := render.Render(in, h)
@@ -68,7 +69,7 @@ func Mode(in render.Input, dir string) (*Result, error) {
 			items = append(items, e.Item)
 		}
 	}
-	actions, err := trust.Items(items, in.Lock)
+	actions, err := code.Items(items, in.Lock)
 	r := &Result{in.Mode, append([]trust.Action{}, append(actions, flags...)...), check(in, dir, items, prose)}
 	return r, cmp.Or(err, prose.err)
 }

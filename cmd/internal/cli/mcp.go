@@ -100,7 +100,7 @@ func (a *app) mcpAdd(p *project.Project, name string, s *pack.Server) error {
 		return err
 	}
 	a.printChanges(change.Entry{Title: title + " the MCP server " + name})
-	actions, err := trust.Items(slices.DeleteFunc(in.Own().Items, func(it *pack.Item) bool { return it.Name != name }), in.Lock)
+	actions, err := p.Code().Items(slices.DeleteFunc(in.Own().Items, func(it *pack.Item) bool { return it.Name != name }), in.Lock)
 	if err != nil {
 		return err
 	}

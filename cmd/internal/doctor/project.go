@@ -120,7 +120,7 @@ func (s *subject) target(h *native.Host) target {
 	out, in, err := s.Render(*s.in, h)
 	var actions []trust.Action
 	if err == nil {
-		if actions, err = project.ModeActions(in, out.Report); err == nil {
+		if actions, err = s.ModeActions(in, out.Report); err == nil {
 			actions, err = trust.Pending(s.Dir, actions)
 		}
 	}

@@ -97,7 +97,7 @@ func (p *Project) declare(ctx context.Context, d *draft, spec, plugin string) er
 // actionsOf returns what items can do, after the reading of those modules that lie outside the project.
 func (p *Project) actionsOf(in render.Input, modules []string, items []*pack.Item) ([]trust.Action, error) {
 	reads := slices.DeleteFunc(slices.Clone(p.outside), func(a trust.Action) bool { return !slices.Contains(modules, a.Package) })
-	actions, err := trust.Items(items, in.Lock)
+	actions, err := p.Code().Items(items, in.Lock)
 	return append(reads, actions...), err
 }
 

@@ -14,16 +14,22 @@ import (
 	"agentpack/render/launcher"
 )
 
+// Code returns what finds the files behind this project's actions.
+func (p *Project) Code() *trust.Code {
+	p.codeOnce.Do(func() { p.code = &trust.Code{Dirs: slices.Compact([]string{p.Dir, p.Root, p.Cwd}), Watch: p.watch} })
+	return p.code
+}
+
 // Actions returns all that the project can do to the machine, in any mode and harness.
 func (p *Project) Actions(in render.Input) ([]trust.Action, error) {
 	var items []*pack.Item
 	for _, pkg := range in.Layers() {
 		items = append(items, pkg.Items...)
 	}
-	actions, err := trust.Items(items, in.Lock)
+	actions, err := p.Code().Items(items, in.Lock)
 	for _, mode := range in.Manifest.ModeNames() {
 		for _, name := range host.Names() {
-			for _, a := range trust.Settings(in.Manifest, mode, name) {
+			for _, a := range p.Code().Settings(in.Manifest, mode, name) {
 				if !slices.Contains(actions, a) {
 					actions = append(actions, a)
 				}
@@ -34,7 +40,7 @@ func (p *Project) Actions(in render.Input) ([]trust.Action, error) {
 }
 
 // ModeActions returns what one rendering can do.
-func ModeActions(in render.Input, report *render.Report) ([]trust.Action, error) {
+func (p *Project) ModeActions(in render.Input, report *render.Report) ([]trust.Action, error) {
 	var items []*pack.Item
 	for _, e := range report.Items {
 		// What the harness finds by itself is under its own review.
@@ -42,8 +48,8 @@ func ModeActions(in render.Input, report *render.Report) ([]trust.Action, error)
 			items = append(items, e.Item)
 		}
 	}
-	actions, err := trust.Items(items, in.Lock)
-	return append(actions, trust.Settings(in.Manifest, in.Mode, report.Harness)...), err
+	actions, err := p.Code().Items(items, in.Lock)
+	return append(actions, p.Code().Settings(in.Manifest, in.Mode, report.Harness)...), err
 }
 
 // consent makes sure that the user has approved needed. If it has to ask, it

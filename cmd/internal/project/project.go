@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 
 	"agentpack/cmd/internal/home"
@@ -64,6 +65,8 @@ type Project struct {
 
 	resolver  *resolve.Resolver
 	wroteLock bool
+	codeOnce  sync.Once
+	code      *trust.Code
 	watch     *stamp.Stamp   // every file that a rendering depends on
 	outside   []trust.Action // the consents that reading the packages took
 	ignored   []string       // notes on the local items that git ignores

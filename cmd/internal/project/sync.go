@@ -136,7 +136,7 @@ func (p *Project) add(in render.Input, h *native.Host) (Built, error) {
 	if err != nil {
 		return Built{}, err
 	}
-	actions, err := ModeActions(in, out.Report)
+	actions, err := p.ModeActions(in, out.Report)
 	if err != nil {
 		return Built{}, err
 	}

@@ -1,10 +1,10 @@
 package trust
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -35,31 +35,33 @@ func Outside(module, dir string) Action {
 }
 
 // Settings returns the action, if any, of a harness's flags and env in a mode.
-func Settings(m *manifest.Manifest, mode, harnessName string) []Action {
+func (c *Code) Settings(m *manifest.Manifest, mode, harnessName string) []Action {
 	s := m.Settings(mode, harnessName)
 	if len(s.Flags)+len(s.Env) == 0 {
 		return nil
 	}
 	does := "starts " + commandLine(s.Env, harnessName, s.Flags)
-	return []Action{{manifest.FileName, "settings", harnessName, does, home.Key("settings", harnessName, does)}}
+	a := Action{manifest.FileName, "settings", harnessName, does, home.Key("settings", harnessName, does)}
+	return c.withFiles(a, launch{script: commandLine(nil, harnessName, s.Flags), anyArgument: true})
 }
 
 // Items returns the actions among items. l may be nil.
-func Items(items []*pack.Item, l *lock.Lock) (actions []Action, err error) {
-	codes := map[*pack.Package]string{}
-	add := func(p *pack.Package, kind, name, file, does string, definition []any) {
-		if _, done := codes[p]; !done && err == nil {
-			codes[p], err = code(p, l)
-		}
-		id := home.Key(p.Module, codes[p], kind, file, does, string(harness.JSON(definition, "")))
-		actions = append(actions, Action{p.Module, kind, name, does, id})
+func (c *Code) Items(items []*pack.Item, l *lock.Lock) (actions []Action, err error) {
+	add := func(p *pack.Package, kind, name, file, does string, definition []any, launches []launch) {
+		own, fault := c.inPackage(p, l, launches)
+		id := home.Key(p.Module, own, kind, file, does, string(harness.JSON(definition, "")))
+		actions, err = append(actions, c.withFiles(Action{p.Module, kind, name, does, id}, launches...)...), cmp.Or(err, fault)
 	}
 	seen := map[*pack.Plugin]bool{nil: true}
 	for _, it := range items {
 		if plugin := it.Plugin; !seen[plugin] {
 			seen[plugin] = true
 			if names := programs(it.Package.Tree.Get(plugin.Dir)); names != nil {
-				add(it.Package, "plugin", plugin.Name, plugin.Dir, "puts "+strings.Join(names, ", ")+" on the agent's PATH", nil)
+				var launches []launch
+				for _, name := range names {
+					launches = append(launches, launch{script: commandLine(nil, "${CLAUDE_PLUGIN_ROOT}/"+pack.ProgramDir+"/"+name, nil)})
+				}
+				add(it.Package, "plugin", plugin.Name, plugin.Dir, "puts "+strings.Join(names, ", ")+" on the agent's PATH", nil, launches)
 			}
 		}
 		definition := []any{it.Hook, it.LSP}
@@ -72,10 +74,43 @@ func Items(items []*pack.Item, l *lock.Lock) (actions []Action, err error) {
 			definition = append(definition, it.LSP.Extra)
 		}
 		if does := Does(it); does != "" {
-			add(it.Package, string(it.Kind), it.Name, it.Path, does, definition)
+			add(it.Package, string(it.Kind), it.Name, it.Path, does, definition, launchesOf(it))
 		}
 	}
 	return actions, err
+}
+
+// A launch is one command line of an action.
+type launch struct {
+	script string
+	dir    string // its own working directory, if it has one
+	// anyArgument says that it was written for this project, so that every file it
+	// names is taken for code or configuration.
+	anyArgument bool
+}
+
+func launchesOf(it *pack.Item) (launches []launch) {
+	switch h, s := it.Hook, it.Server; {
+	case h != nil && h.Type == pack.CommandHandler && h.Args != nil:
+		return []launch{{script: commandLine(h.Env, h.Command, h.Args), dir: h.Cwd}}
+	case h != nil && h.Type == pack.CommandHandler:
+		return []launch{{script: assignments(h.Env) + h.Command, dir: h.Cwd}}
+	case s != nil && !s.Remote():
+		return []launch{{commandLine(s.Env, s.Command, s.Args), s.Cwd, it.Package.Tree == nil || it.Package.Module == pack.DotAgents}}
+	case it.LSP != nil:
+		return []launch{{script: commandLine(it.LSP.Env, it.LSP.Command, it.LSP.Args)}}
+	case it.Doc == nil:
+		return nil
+	}
+	for _, script := range it.Doc.Inline {
+		launches = append(launches, launch{script: script})
+	}
+	for _, tool := range it.Doc.Tools {
+		if rule, ok := strings.CutPrefix(tool, "Bash("); ok {
+			launches = append(launches, launch{script: strings.TrimRight(rule, ":* )")})
+		}
+	}
+	return launches
 }
 
 // programs names a plugin's commands. One of them answers when the agent runs,
@@ -92,31 +127,6 @@ func programs(plugin *store.Node) (names []string) {
 		}
 	}
 	return names
-}
-
-// code returns a digest of what a package's actions can run: all of a locked
-// package, and all but the prose of a local one.
-func code(p *pack.Package, l *lock.Lock) (string, error) {
-	if p.Tree == nil {
-		return "", nil
-	}
-	if locked := l.Find(p.Module); locked != nil && p.Origin != "" {
-		return locked.NARHash, nil
-	}
-	var tree store.Tree
-	for file, n := range p.Tree.All() {
-		if IsCode(file, n) {
-			tree.Put(file, n)
-		}
-	}
-	hash, err := tree.Root().Hash()
-	return hash.String(), err
-}
-
-// IsCode reports whether a node is a file that an action could run: any but prose.
-func IsCode(name string, n *store.Node) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return n.Kind == store.Exec || n.Kind == store.File && ext != ".md" && ext != ".mdc"
 }
 
 // Does says what an item can do to the machine, or "" if it is only text.

@@ -1,0 +1,154 @@
+package trust
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"agentpack/lock/pack"
+	"agentpack/nix/store"
+	"agentpack/render/shell"
+)
+
+// A localCode is what has been read of a local package.
+type localCode struct {
+	tree   *store.Node
+	digest string // of all but its Markdown
+	err    error
+
+	byName map[string][]string // files by their name, in lower case
+	byDir  map[string][]string // and by their directory's
+	names  map[string][]string // the files that a file names
+	hashes map[string]string
+}
+
+func readLocal(root *store.Node) *localCode {
+	c := &localCode{tree: root, byName: map[string][]string{}, byDir: map[string][]string{}, names: map[string][]string{}, hashes: map[string]string{}}
+	var code store.Tree
+	for file, n := range root.All() {
+		if IsCode(file, n) {
+			code.Put(file, n)
+		}
+		if dir, name := path.Split(strings.ToLower(file)); n.IsFile() {
+			c.byName[name] = append(c.byName[name], file)
+			c.byDir[path.Base(dir)] = append(c.byDir[path.Base(dir)], file)
+		}
+	}
+	hash, err := code.Root().Hash()
+	c.digest, c.err = hash.String(), err
+	return c
+}
+
+func (c *localCode) hash(file string) string {
+	if c.hashes[file] == "" {
+		hash, err := c.tree.Get(file).Hash()
+		c.hashes[file], c.err = hash.String(), cmp.Or(c.err, err)
+	}
+	return c.hashes[file]
+}
+
+// markdown returns the Markdown that is no prose: what launches name, by
+// themselves or through the files that they name.
+func (c *localCode) markdown(launches []launch) (files []string) {
+	var next []string
+	for _, l := range launches {
+		next = append(next, c.namedBy(l.script, "")...)
+	}
+	reached := map[string]bool{}
+	for ; len(next) > 0; next = next[1:] {
+		if file := next[0]; !reached[file] {
+			reached[file] = true
+			next = append(next, c.namedIn(file)...)
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(reached)), func(file string) bool { return IsCode(file, c.tree.Get(file)) })
+}
+
+func (c *localCode) namedIn(file string) []string {
+	names, done := c.names[file]
+	if n := c.tree.Get(file); !done && n.Size <= store.MaxRead {
+		data, err := n.Read()
+		if c.err = cmp.Or(c.err, err); !bytes.Contains(data, []byte{0}) {
+			names = c.namedBy(pack.Text(data), strings.ToLower(path.Ext(file)))
+		}
+		c.names[file] = names
+	}
+	return names
+}
+
+// namedBy returns the files that a command line or a program in any language
+// may run. ext is the extension that its imports leave out.
+func (c *localCode) namedBy(text, ext string) []string {
+	if (ext == "" || ext == ".sh" || ext == ".bash") && onlyReads(text) {
+		return nil
+	}
+	words := map[string]bool{}
+	for line := range strings.Lines(strings.ToLower(text)) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") {
+			continue
+		}
+		// A name ends at a space, unless it is quoted.
+		for _, ends := range []string{"\"'`", "\"'` \t;|&<>()[],:=\\"} {
+			for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(ends, r) }) {
+				words[word] = true
+			}
+		}
+	}
+	found := map[string]bool{}
+	for word := range words {
+		spellings := []string{word}
+		if ext != "" && ext != ".md" && ext != ".mdc" {
+			module := strings.ReplaceAll(word, ".", "/")
+			spellings = append(spellings, word+ext, word+"/index"+ext, module+ext, module+"/__init__"+ext)
+		}
+		for _, spelling := range spellings {
+			for _, file := range c.matching(spelling) {
+				found[file] = true
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(found))
+}
+
+// onlyReads reports whether text is a shell script that can run no file.
+func onlyReads(text string) bool {
+	commands, whole := shell.Commands(text)
+	return whole && len(commands) > 0 && !slices.ContainsFunc(commands, func(c *shell.Command) bool {
+		return !shell.OnlyReads(c.Words) && !slices.Contains([]string{"dirname", "printf", "set", "exit", "test", "["}, c.Words[0])
+	})
+}
+
+// matching returns the files whose path ends as the known part of a word does.
+// Where it starts from is not known, so a bare name means every file of that name.
+func (c *localCode) matching(word string) (files []string) {
+	parts := strings.Split(word, "/")
+	base, dirs := parts[len(parts)-1], parts[:len(parts)-1]
+	for i, dir := range slices.Backward(dirs) {
+		if strings.Trim(dir, ".") == "" || strings.ContainsAny(dir, "${}*?") {
+			dirs = dirs[i+1:]
+			break
+		}
+	}
+	candidates := c.byName[base]
+	if strings.ContainsAny(base, "${*?") {
+		// "steps/*.md" and "steps/$name.md" name a directory's files; "*.md" is about the project's.
+		if base = "*" + path.Ext(base); len(dirs) == 0 {
+			return nil
+		}
+		candidates = c.byDir[dirs[len(dirs)-1]]
+	}
+	for _, file := range candidates {
+		dir, name := path.Split("/" + strings.ToLower(file))
+		known := path.Join("/", path.Join(dirs...))
+		dir = path.Clean(dir)
+		// The word may also start above the package, as ".agents/run.md" does.
+		inDir := len(dirs) == 0 || strings.HasSuffix(dir, known) || strings.HasSuffix(known, dir) || dir == "/" && name == base
+		if matched, _ := path.Match(base, name); inDir && (matched || name == base) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
