@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -83,7 +84,24 @@ func relist(l *native.Launch) error {
 			}
 		}
 	}
-	l.Relist(skills)
+	l.Relist(append(skills, shadowed(l, plugins, skills)...))
 	l.Files.Put(copilot.HideFile, store.Text(""))
 	return nil
+}
+
+// shadowed returns the plugins' skills that Copilot has left out of its list for
+// a hidden one of the same name, such as the original of an imported copy.
+func shadowed(l *native.Launch, plugins []os.DirEntry, listed []native.Listed) (skills []native.Listed) {
+	for _, s := range listed {
+		if !slices.ContainsFunc(l.Hidden, func(o native.Own) bool { return native.SameFile(o.File, s.File) }) {
+			continue
+		}
+		for _, plugin := range plugins {
+			file := filepath.Join(l.Dir, "plugins", plugin.Name(), "skills", s.Name, harness.SkillFile)
+			if doc, err := (native.Own{File: file}).Doc(); err == nil {
+				skills = append(skills, native.Listed{Name: s.Name, Description: doc.Description, File: file})
+			}
+		}
+	}
+	return skills
 }
