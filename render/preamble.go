@@ -36,7 +36,9 @@ func (s *selection) sayPackages(b *harness.Build) (roles []layout.Part) {
 	}
 	for _, r := range s.rows {
 		if r.live() && r.Kind == pack.Rule && r.Doc.Always {
-			b.Say(r.Package.Module+":"+r.Path, b.Body(&r.Item, ""))
+			source := r.Package.Module + ":" + r.Path
+			b.Say(source, b.Body(&r.Item, ""))
+			b.MayBeCopy(&r.Item, source)
 			r.settle(harness.Converted, "in the preamble")
 		}
 	}

@@ -15,6 +15,8 @@ type Doc struct {
 	Title string
 	// Description is the frontmatter's, or else the body's first line.
 	Description string
+	// Sum is the SHA-256 of the body, without the white space around it.
+	Sum [32]byte
 
 	// Tools is an agent's `tools`, or a skill's or command's `allowed-tools`, in
 	// Claude Code's names ("Read", "Bash(gh pr:*)") where it has one. nil means

@@ -2,6 +2,7 @@ package pack
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -55,6 +56,7 @@ func readDoc(file *store.Node, kind Kind, buffer *[]byte) (*Doc, error) {
 	if d.Description == "" {
 		d.Description = firstLine(body)
 	}
+	d.Sum = sha256.Sum256(bytes.TrimSpace(body))
 	d.Inline, d.Refs, d.UsesRoot = inlineCommands(body), parentPaths(body), usesRoot(body)
 	return d, nil
 }

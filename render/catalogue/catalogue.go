@@ -5,6 +5,7 @@ package catalogue
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -41,6 +42,20 @@ func Full(entries []Entry) string {
 		b.WriteString(e.Line())
 	}
 	return b.String()
+}
+
+// Without takes the lines of some files out of a text that ends in a Full list.
+// It returns "" if that leaves the list empty.
+func Without(text string, files map[string]bool) string {
+	all := strings.Split(text, "\n")
+	lines := slices.DeleteFunc(slices.Clone(all), func(line string) bool {
+		at := strings.LastIndex(line, " (")
+		return at >= 0 && files[strings.TrimSuffix(line[at+2:], ")")]
+	})
+	if text = strings.Join(lines, "\n"); len(lines) < len(all) && !strings.Contains(text, "\n- ") {
+		return ""
+	}
+	return text
 }
 
 // Few reports whether Full is short enough to be in every conversation.

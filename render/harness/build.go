@@ -37,6 +37,9 @@ type Build struct {
 	names Names // of skills
 	roots map[rootKey]string
 	dirs  Names // under packages/
+
+	copies    []layout.Copy
+	originals []string // the places where the harness may find them
 }
 
 // An Item is an enabled item on its way to the harness.

@@ -118,6 +118,9 @@ const AboutSkills = "A skill is a set of instructions for one kind of task. When
 	"description, or the user names the skill, read its SKILL.md whole before you start, and follow it. " +
 	"Paths in a skill are relative to its directory.\n\n"
 
+// CatalogueSource names the part of the preamble that Catalogue adds.
+const CatalogueSource = "skill catalogue"
+
 // Catalogue lists the skills added so far in the preamble, for a harness that
 // cannot be shown a directory of skills. Many skills are listed in files, and
 // the preamble names only their sections.
@@ -136,14 +139,14 @@ func (b *Build) Catalogue() {
 	b.Locate = true
 	const intro = "# More skills\n\n" + AboutSkills
 	if catalogue.Few(entries) {
-		b.Say("skill catalogue", intro+"These are under "+layout.DirVar+":\n"+catalogue.Full(entries))
+		b.Say(CatalogueSource, intro+"These are under "+layout.DirVar+":\n"+catalogue.Full(entries))
 		return
 	}
 	catalogue.Divide(entries)
 	for section, entries := range catalogue.Sections(entries) {
 		b.Write("catalogue/"+section+".md", []byte(catalogue.Full(entries)))
 	}
-	b.Say("skill catalogue", intro+"Each section below is a file, "+layout.DirVar+"/catalogue/SECTION.md, with one line for "+
+	b.Say(CatalogueSource, intro+"Each section below is a file, "+layout.DirVar+"/catalogue/SECTION.md, with one line for "+
 		"each skill and its path under "+layout.DirVar+". Before a new kind of task, search them: `grep -ih WORD \""+
 		layout.DirVar+"\"/catalogue/*.md`.\n"+catalogue.Table(entries, catalogue.TableSize))
 }

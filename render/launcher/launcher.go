@@ -114,6 +114,9 @@ func (s *Spec) Script() string {
 	if strings.Contains(all, "ap_starts ") {
 		functions = append(functions, startsFunction)
 	}
+	if strings.Contains(all, "ap_near ") {
+		functions = append(functions, nearFunction)
+	}
 	body["FUNCTIONS"] = functions
 
 	pairs := []string{
@@ -139,6 +142,18 @@ const givenFunction = `ap_given() {
 		case $ap_arg in --) break ;; "$ap_flag" | "$ap_flag"=*) return 0 ;; esac
 	done
 	return 1
+}`
+
+// nearFunction goes up by "..", since $PWD may lead through a link. Outside a
+// repository it ends below the home directory, whose items are the user's.
+const nearFunction = `ap_near() {
+	ap_up=.
+	while :; do
+		for ap_path; do [ -e "$ap_up/$ap_path" ] && return; done
+		# shellcheck disable=SC3013 # in POSIX since 2024, and in every sh long before
+		if [ -e "$ap_up/.git" ] || [ ! -d "$ap_up/.." ] || [ "$ap_up/.." -ef "$ap_up" ] || [ "$ap_up/.." -ef "${HOME-}" ]; then return 1; fi
+		ap_up=$ap_up/..
+	done
 }`
 
 const startsFunction = `ap_starts() { case ${` + layout.EnvSkip + `-} in *" $1 "*) return 1 ;; esac; }`

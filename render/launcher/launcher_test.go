@@ -66,3 +66,37 @@ func TestTextStaysText(t *testing.T) {
 		})
 	}
 }
+
+// A launch is prepared only where the repository, or the home directory, has one of the paths.
+func TestNear(t *testing.T) {
+	for _, c := range []struct {
+		dirs []string
+		want bool
+	}{
+		{[]string{"home/repo/src/own"}, true},
+		{[]string{"home/repo/.git", "home/repo/own"}, true},
+		{[]string{"home/repo/src/.git", "home/repo/own"}, false},
+		{[]string{"home/own"}, false},
+		{[]string{"home/personal"}, true},
+		{[]string{"home/repo/personal"}, false},
+	} {
+		for _, shell := range [][]string{{"dash"}, {"bash"}, {"busybox", "sh"}} {
+			t.Run(shell[0], func(t *testing.T) {
+				rig.Need(t, shell[0])
+				root := t.TempDir()
+				for _, dir := range append(c.dirs, "home/repo/src") {
+					if err := os.MkdirAll(filepath.Join(root, dir), 0o755); err != nil {
+						t.Fatal(err)
+					}
+				}
+				spec := launcher.Spec{Harness: "h", Mode: "m", Program: "echo"}
+				spec.ArgsIf(launcher.Near("own", "~/personal"), "near")
+				cmd := exec.Command(shell[0], append(shell[1:], "-c", spec.Script())...)
+				cmd.Dir, cmd.Env = root+"/home/repo/src", []string{"PATH=" + os.Getenv("PATH"), "HOME=" + root + "/home", "AGENTPACK_PREPARED=/"}
+				if out, err := cmd.CombinedOutput(); err != nil || (string(out) == "near\n") != c.want {
+					t.Errorf("with %v: %q, %v", c.dirs, out, err)
+				}
+			})
+		}
+	}
+}

@@ -92,6 +92,20 @@ func HasServer(name string) Cond { return Cond("ap_starts " + Text(name)) }
 // HasFlag holds if the user passed this flag, alone or as FLAG=VALUE.
 func HasFlag(flag string) Cond { return Cond("ap_given " + Text(flag) + ` "$@"`) }
 
+// Near holds if one of the paths exists in the working directory, or above it in
+// its repository. One that starts with "~/" is looked for in the home directory alone.
+func Near(paths ...string) Cond {
+	near, atHome := Cond("ap_near"), Cond("")
+	for _, path := range paths {
+		if rest, ok := strings.CutPrefix(path, "~"); ok {
+			atHome += " || " + Exists(Env("HOME")+Text(rest))
+		} else {
+			near += " " + Cond(Text(path))
+		}
+	}
+	return "{ " + near + atHome + "; }"
+}
+
 // And holds if both hold.
 func (c Cond) And(d Cond) Cond { return "{ " + c + " && " + d + "; }" }
 

@@ -24,6 +24,7 @@ const (
 	ServersFile  = "run/servers.json" // map from name to Server
 	LimitsFile   = "run/limits.json"  // map from a subagent's name to its hook.Limit
 	PromptsFile  = "run/prompts.json" // map from name to Prompt
+	CopiesFile   = "run/copies.json"  // []Copy
 )
 
 // UserHooksFile, in a prepared directory, is a link to the user's own hooks.
@@ -95,6 +96,16 @@ type Part struct {
 	Size   int    `json:"size,omitempty"`
 	Role   string `json:"role,omitempty"`
 	File   string `json:"file,omitempty"` // a role's text, relative to the rendered directory
+}
+
+// A Copy is a document of a local package, whose original the harness may find by itself.
+type Copy struct {
+	Kind pack.Kind `json:"kind"`
+	Name string    `json:"name"` // in its package
+	Sum  string    `json:"sum"`  // pack.Doc's, in hex
+	// As is what a launch can leave it out by, if anything: the source of its part
+	// of the preamble, its file in the catalogue, or the harness's name for it.
+	As string `json:"as,omitempty"`
 }
 
 // An Origin says how a launch came about, so that resume can repeat it.

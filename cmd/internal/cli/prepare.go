@@ -26,7 +26,7 @@ func prepareCommand() command {
 				}
 				a.holdStore()
 				return prepare.Exec(prepare.Request{
-					Dir: args[0], Place: place, Roles: strings.Fields(*roles), Yolo: a.yolo, Args: args[1:], Notes: a.notes(),
+					Dir: args[0], Place: place, Roles: strings.Fields(*roles), Yolo: a.yolo, Args: args[1:], Notes: a.notes(), Unseen: true,
 				})
 			}
 		},

@@ -32,6 +32,8 @@ type Request struct {
 	Yolo  bool
 	Args  []string
 	Notes io.Writer
+	// Unseen says that Dir may have been rendered without sight of Place, as under Nix.
+	Unseen bool
 }
 
 // A Result is a launch that is worked out but not yet written or started.
@@ -53,6 +55,16 @@ func Make(r Request) (*Result, error) {
 		return nil, err
 	}
 
+	if l.Config.Selectors != nil {
+		m := mode.New(*l.Config.Selectors, "")
+		l.Hidden = slices.DeleteFunc(h.Own(r.Place, nil), func(o native.Own) bool { return !o.RepoSkill() || m.Decide(o.Target()).On })
+	}
+	if r.Unseen {
+		if l.Doubles, err = findDoubles(l, h); err != nil {
+			return nil, err
+		}
+	}
+
 	loads := func() []string {
 		if h.Loads == nil {
 			return nil
@@ -62,6 +74,9 @@ func Make(r Request) (*Result, error) {
 	if res.Parts, err = preamble.Compose(l, r.Roles, loads); err != nil {
 		return nil, err
 	}
+	if len(l.Doubles) > 0 {
+		res.Parts = withoutDoubles(res.Parts, l.Doubles)
+	}
 	if err := res.handOver(); err != nil {
 		return nil, err
 	}
@@ -70,13 +85,9 @@ func Make(r Request) (*Result, error) {
 			return nil, err
 		}
 	}
-	if l.Preamble = res.Parts.Text(); len(res.Parts) > len(l.Config.Parts) || l.Config.Manual && len(res.Parts) > 0 {
+	if l.Preamble = res.Parts.Text(); len(res.Parts) > len(l.Config.Parts) || l.Config.Manual && len(res.Parts) > 0 || len(l.Doubles) > 0 && len(l.Config.Parts) > 0 {
 		l.Files.Put(layout.PreambleFile, store.Text(l.Preamble))
 		l.Files.Put(layout.PartsFile, res.Parts.Index())
-	}
-	if l.Config.Selectors != nil {
-		m := mode.New(*l.Config.Selectors, "")
-		l.Hidden = slices.DeleteFunc(h.Own(r.Place, nil), func(o native.Own) bool { return !o.RepoSkill() || m.Decide(o.Target()).On })
 	}
 	if err := userHooks(l, h.Info()); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
 	"agentpack/render"
@@ -22,13 +23,13 @@ func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
 	info := h.Info()
 	m := mode.New(settings, info.Name)
 	hidden := func(o native.Own) bool { return o.RepoSkill() && info.HidesRepoSkills && !m.Decide(o.Target()).On }
-	all := slices.DeleteFunc(h.Own(h.Reach(p.Place, p.watch), p.watch), hidden)
+	all, originals := host.Loaded(h, p.Place, p.watch, hidden)
 	own := map[key][]native.Own{}
 	for _, o := range all {
 		k := key{o.Kind, pack.Slug(o.Name)}
 		own[k] = append(own[k], o)
 	}
-	found := p.imported(in, h, all, hidden)
+	found := p.imported(in, h, originals)
 	for _, pkg := range in.Layers() {
 		// A locked package renders the same everywhere, and is no copy of the user's.
 		if pkg.Origin != "" || len(own) == 0 {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/origins"
 	"agentpack/lock/pack"
@@ -12,9 +11,8 @@ import (
 )
 
 // imported returns each item that import made, with where the harness finds its
-// original, or "" if it does not. own is all else that it finds; hidden tells
-// the repository's skills that this launch turns off.
-func (p *Project) imported(in render.Input, h *native.Host, own []native.Own, hidden func(native.Own) bool) map[*pack.Item]string {
+// original among originals, or "" if it does not.
+func (p *Project) imported(in render.Input, h *native.Host, originals func() []*native.Original) map[*pack.Item]string {
 	copies := map[*pack.Item]string{}
 	var seen []*native.Original
 	for _, pkg := range in.Packages {
@@ -31,7 +29,7 @@ func (p *Project) imported(in render.Input, h *native.Host, own []native.Own, hi
 			continue
 		}
 		if seen == nil {
-			seen = p.seen(h, own, hidden)
+			seen = originals()
 		}
 		matcher := record.Matcher(p.Dir, seen)
 		byPath := map[string][]*pack.Item{}
@@ -58,22 +56,6 @@ func (p *Project) imported(in render.Input, h *native.Host, own []native.Own, hi
 		}
 	}
 	return copies
-}
-
-// seen returns what the harness loads of the places that import reads, and of
-// others from which a link may lead there.
-func (p *Project) seen(h *native.Host, own []native.Own, hidden func(native.Own) bool) []*native.Original {
-	seen := slices.DeleteFunc(h.Seen(p.Place, p.watch), func(o *native.Original) bool {
-		return o.Kind == pack.Skill && hidden(native.Own{Location: native.Location{Kind: o.Kind}, Name: o.Name, File: o.File})
-	})
-	kept := host.Kept()
-	for _, o := range own {
-		known := slices.ContainsFunc(kept, func(s native.Source) bool { return strings.HasSuffix(o.Path, "/"+s.Path) })
-		if o.Server == nil && (o.Personal || !known) {
-			seen = append(seen, &native.Original{Kind: o.Kind, Name: o.Name, File: o.File})
-		}
-	}
-	return seen
 }
 
 func keeps(h *native.Host, file string) bool {

@@ -13,6 +13,7 @@ func skill(b *harness.Build, it *harness.Item) {
 	dir := harness.SkillDir(it, it.Name)
 	// The directory is a skill's identity, whatever its frontmatter says.
 	b.PlaceSkill(it, dir, document(b, it, dir, it.Name == it.Item.Name))
+	b.MayBeCopy(it, "")
 }
 
 // A claim is a name in a plugin.
@@ -45,6 +46,7 @@ func commands(b *harness.Build) {
 	for it := range b.Each(pack.Command) {
 		// A bare /NAME resolves only if the frontmatter has the name.
 		b.Out.Put(it.Plugin.Dir+"/commands/"+it.Name+".md", document(b, it, "", it.Doc.Title == it.Name))
+		b.MayBeCopy(it, "")
 	}
 }
 
@@ -60,9 +62,12 @@ func agents(b *harness.Build) {
 	for it := range b.Each(pack.Agent) {
 		title := it.Doc.Title
 		named := title == it.Name || it.Name == it.Item.Name && title == pack.Slug(title) && claims[claim{it.Plugin, title}] == 1
+		called := it.Plugin.Name + ":" + it.Name
 		if named && title != it.Name {
-			it.Note("as " + it.Plugin.Name + ":" + title)
+			called = it.Plugin.Name + ":" + title
+			it.Note("as " + called)
 		}
+		b.MayBeCopy(it, called)
 		b.Out.Put(it.Plugin.Dir+"/agents/"+it.Name+".md", document(b, it, "", named))
 	}
 }

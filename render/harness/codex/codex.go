@@ -16,10 +16,6 @@ type Harness struct{}
 // SkillsFile, in a prepared directory, holds the override that hides the repository's skills.
 const SkillsFile = "skills.toml"
 
-// CopiesFile maps the names of the skills from `.agents` to their documents. Under
-// Nix the renderer cannot know whether Codex will find the originals, so prepare looks.
-const CopiesFile = "run/copies.json"
-
 // Info implements harness.Harness.
 func (Harness) Info() harness.Info {
 	return harness.Info{
@@ -33,18 +29,12 @@ func (Harness) Info() harness.Info {
 
 // Render implements harness.Harness.
 func (Harness) Render(b *harness.Build) {
-	copies := map[string]string{}
 	for it := range b.Each(pack.Skill) {
-		skill := b.AddSkill(it, harness.SkillDir(it, it.Name))
+		b.AddSkill(it, harness.SkillDir(it, it.Name))
 		it.Deliver(harness.Emulated, "listed in the preamble")
-		if it.Package.Module == pack.DotAgents {
-			copies[it.Item.Name] = skill.Dir + "/" + harness.SkillFile
-		}
+		b.MayBeCopy(it, "")
 	}
-	if len(copies) > 0 {
-		b.Write(CopiesFile, harness.JSON(copies, ""))
-		b.Launch.PrepareIf(launcher.HasTool)
-	}
+	b.FindsOriginals(pack.Skill, ".agents/skills", ".codex/skills", "~/.agents/skills")
 	for it := range b.Each(pack.Command) {
 		it.Deliver(harness.Emulated, "as $"+b.AddAsSkill(it).Name+" in a prompt")
 		it.NoteCommand()

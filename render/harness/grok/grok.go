@@ -79,6 +79,12 @@ func skills(b *harness.Build) {
 		it.Deliver(harness.Emulated, "read when a prompt starts with /"+name)
 		b.AsSkill(it, name, harness.SkillDir(it, name), b.CommandBody(it, false))
 	}
+	for _, s := range b.Skills {
+		b.MayBeCopy(s.Item, s.Dir+"/"+harness.SkillFile)
+	}
+	for _, kind := range []pack.Kind{pack.Skill, pack.Command, pack.Rule} {
+		b.FindsOriginals(kind, ".") // every launch is prepared
+	}
 	b.RulesAsSkills()
 	b.Catalogue()
 	if slices.ContainsFunc(b.Skills, func(s harness.Skill) bool { return s.Manual || s.Item.Kind == pack.Command }) {

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 
+	"agentpack/lock/pack"
 	"agentpack/render/harness"
 	"agentpack/render/harness/adapter"
 	"agentpack/render/launcher"
@@ -61,6 +62,8 @@ func (Harness) Render(b *harness.Build) {
 	own := items{Commands: commands(b), Servers: servers(b), LSP: languageServers(b)}
 	own.Skills = skills(b, own.Commands)
 	subagents := agents(b)
+	// Of two other items of one name OpenCode 1.19 keeps one.
+	b.FindsOriginals(pack.Rule, "opencode.json", "opencode.jsonc", ".opencode")
 	b.ShimEach(route)
 	adapter.Write(b, "opencode", scripts, subagents, own)
 	// Without "$schema" OpenCode tries to write it into the file.

@@ -36,7 +36,7 @@ func joinPreamble(l *native.Launch) error {
 // hideSkills turns off the repository's skills in a settings file. Only the
 // last --settings counts, so the user's own is merged into it.
 func hideSkills(l *native.Launch) error {
-	if len(l.Hidden) == 0 {
+	if len(l.Hidden)+len(l.Doubles) == 0 {
 		return nil
 	}
 	settings := map[string]any{}
@@ -56,6 +56,7 @@ func hideSkills(l *native.Launch) error {
 			overrides[skill.Name] = "off"
 		}
 	}
+	showOnce(l, settings, overrides)
 	settings["skillOverrides"] = overrides
 	l.Files.Put(claude.SettingsFile, store.Bytes(store.File, harness.JSON(settings, "")))
 	return nil

@@ -3,7 +3,6 @@ package codex
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"agentpack/cmd/internal/host/native"
@@ -20,24 +19,13 @@ type config struct {
 	Skills  struct{ Config []map[string]any }
 }
 
-// originals returns the skills that Codex finds by itself and that the catalogue has too.
-func originals(l *native.Launch) []native.Own {
-	var copies map[string]string
-	if native.ReadJSON(l.Dir, codex.CopiesFile, &copies) != nil {
-		return nil
-	}
-	return slices.DeleteFunc(Host().Own(l.Place, nil), func(o native.Own) bool {
-		file := copies[pack.Slug(o.Name)]
-		if file == "" {
-			return true
-		}
-		doc, err := native.Own{File: filepath.Join(l.Dir, file)}.Doc()
-		return err != nil || !o.SameText(doc)
-	})
-}
-
 func prepare(l *native.Launch) error {
-	l.Hidden = append(l.Hidden, originals(l)...)
+	// The copy stays, since the hook would bring it in for "$name" anyway.
+	for _, d := range l.Doubles {
+		if d.Kind == pack.Skill {
+			l.Hidden = append(l.Hidden, native.Own{File: d.Original})
+		}
+	}
 	if len(l.Hidden) == 0 && len(l.Config.Servers) == 0 {
 		return nil
 	}

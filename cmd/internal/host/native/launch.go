@@ -25,6 +25,9 @@ type Launch struct {
 	Preamble string
 	// Hidden holds the repository's own skills that the mode turns off.
 	Hidden []Own
+	// Doubles holds the items that the harness also finds by itself, if the renderer
+	// could not know. Those that the preamble delivers have been taken out of it.
+	Doubles []Double
 	// NewEvents are the events that the user's own hooks need handed to hook-exec
 	// and that the rendered directory does not register.
 	NewEvents []harness.Dispatch
@@ -35,6 +38,12 @@ type Launch struct {
 	// Env holds the variables that Setenv has set.
 	Env   map[string]string
 	Notes io.Writer
+}
+
+// A Double is a rendered copy, and the file of its original.
+type Double struct {
+	layout.Copy
+	Original string
 }
 
 // Note tells the user something that they may want to act on.

@@ -103,10 +103,5 @@ func (o Own) Item() *pack.Item {
 // differ, since a copy is rewritten for each harness.
 func (o Own) SameText(doc *pack.Doc) bool {
 	own, err := o.Doc()
-	if err != nil {
-		return false
-	}
-	theirs, err := own.Body()
-	ours, ourErr := doc.Body()
-	return err == nil && ourErr == nil && strings.TrimSpace(theirs) == strings.TrimSpace(ours)
+	return err == nil && own.Sum == doc.Sum
 }
