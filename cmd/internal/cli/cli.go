@@ -6,6 +6,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
+	"agentpack/cmd/internal/folder"
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/plain"
 	"agentpack/lock/suggest"
@@ -50,6 +53,10 @@ func Main(argv []string) int {
 		return int(status)
 	case home.Full(err):
 		err = fmt.Errorf("%w; free some disk space, then try again", err)
+	case errors.Is(err, syscall.ENOTDIR):
+		if obstacle := cmp.Or(folder.Obstacle(home.Data()), folder.Obstacle(home.State())); obstacle != nil {
+			err = fmt.Errorf("%w: move it away, or name another place in AGENTPACK_HOME or XDG_STATE_HOME", obstacle)
+		}
 	}
 	plain.Note(a.stderr, "%v", err)
 	if errors.As(err, &misuse) {
@@ -185,7 +192,7 @@ func chdir(dir string) error {
 		err = os.Chdir(dir)
 	}
 	if err != nil {
-		return err
+		return cmp.Or(folder.Check(dir), err)
 	}
 	return os.Setenv("PWD", abs)
 }

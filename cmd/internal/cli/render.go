@@ -2,11 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"os"
 
+	"agentpack/cmd/internal/folder"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/cmd/internal/project"
-	"agentpack/nix/store"
 
 	"github.com/spf13/pflag"
 )
@@ -32,8 +31,8 @@ func (a *app) render(harness, dir string) error {
 	if err != nil {
 		return err
 	}
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		return fmt.Errorf("%s is not empty: name a new directory", dir)
+	if err := folder.CheckNew(dir); dir != "" && err != nil {
+		return err
 	}
 	a.opts.Offline, a.opts.Locked = true, true
 	p, err := a.project()
@@ -58,7 +57,7 @@ func (a *app) render(harness, dir string) error {
 	if err := p.CheckStrict(project.Dropped(out.Report)); err != nil {
 		return err
 	}
-	if err = store.Export(out.Tree, dir); err == nil {
+	if err = folder.Write(out.Tree, dir); err == nil {
 		fmt.Fprintln(a.stdout, dir)
 	}
 	return err

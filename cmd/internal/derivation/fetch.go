@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"os"
 
+	"agentpack/cmd/internal/folder"
 	"agentpack/lock/git"
-	"agentpack/nix/store"
 )
 
 // Fetch writes a directory of a commit, exactly as git holds it, to out.
 func Fetch(ctx context.Context, url, commit, dir, out string, offline bool) error {
-	if there, _ := os.ReadDir(out); len(there) > 0 {
-		return fmt.Errorf("%s is not empty; name a new directory", out)
+	if err := folder.CheckNew(out); err != nil {
+		return err
 	}
 	cache, err := os.MkdirTemp("", "agentpack-fetch-")
 	if err != nil {
@@ -31,5 +31,5 @@ func Fetch(ctx context.Context, url, commit, dir, out string, offline bool) erro
 	if !trees[0].Node.IsDir() {
 		return cmp.Or(trees[0].Err, fmt.Errorf("%s: commit %.12s has no directory %q; check the path", url, commit, dir))
 	}
-	return store.Export(trees[0].Node, out)
+	return folder.Write(trees[0].Node, out)
 }

@@ -2,15 +2,14 @@ package project
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"agentpack/cmd/internal/folder"
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/local"
 	"agentpack/cmd/internal/trust"
@@ -141,9 +140,10 @@ func (p *Project) localDirs(m *manifest.Manifest) (dirs []localDir, err error) {
 	}
 	for i, d := range dirs {
 		p.watch.Watch(d.dir)
-		if dirs[i].dir, err = filepath.EvalSymlinks(d.dir); errors.Is(err, fs.ErrNotExist) {
-			return nil, m.Errorf([]string{"dependencies", d.key}, "%s: no directory %s: mend the path, or run `agentpack remove %s`", d.key, p.Shown(d.dir), d.key)
-		} else if err != nil {
+		if dirs[i].dir, err = filepath.EvalSymlinks(d.dir + "/."); err != nil {
+			if why := folder.Check(p.Shown(d.dir)); why != nil {
+				err = m.Errorf([]string{"dependencies", d.key}, "%s: %v: mend the path, or run `agentpack remove %[1]s`", d.key, why)
+			}
 			return nil, err
 		}
 	}
