@@ -2,13 +2,9 @@ package cli
 
 import (
 	"errors"
-	"path/filepath"
-	"slices"
 
-	"agentpack/cmd/internal/project"
 	"agentpack/cmd/internal/tui"
 	"agentpack/lock/manifest"
-	"agentpack/lock/pack"
 
 	"golang.org/x/term"
 )
@@ -28,20 +24,8 @@ func (a *app) editModes(args []string) error {
 	if err != nil {
 		return err
 	}
-	items := tui.PackageItems(in)
-	var names []string
-	for _, skill := range p.RepoSkills() {
-		// Those in `.agents` came as a package, and one name is one selector.
-		if skill.Path == filepath.Join(p.Root, pack.DotAgents, "skills") || slices.Contains(names, skill.Name) {
-			continue
-		}
-		names = append(names, skill.Name)
-		item := tui.NewItem(skill.Item(), skill.Target(), project.RepoPackage)
-		item.Name = skill.Name
-		items = append(items, item)
-	}
 	return tui.Run(tui.Input{
-		File: p.Shown(p.File(manifest.FileName)), Data: p.ManifestData, Mode: in.Mode, Items: items,
+		File: p.Shown(p.File(manifest.FileName)), Data: p.ManifestData, Mode: in.Mode, Items: tui.Items(p, in),
 		Save: p.Rewrite,
 	})
 }

@@ -46,15 +46,15 @@ func (p *Project) Report(in render.Input, h *native.Host) (report *render.Report
 		if stuck {
 			report.Notes = append(report.Notes, fmt.Sprintf("%s has no setting that hides the repository's skill %s, so it stays on", info.Title, o.Name))
 		}
-		if o.Path == filepath.Join(p.Root, pack.DotAgents, "skills") {
-			continue // listed as a package
+		if p.Packaged(o) {
+			continue
 		}
 		e := render.Entry{Kind: pack.Skill, Name: o.Name, Package: RepoPackage, Enabled: d.On || stuck, Selector: d.Selector}
 		e.Path, _ = filepath.Rel(p.Root, filepath.Dir(o.File))
 		if e.Item = o.Item(); e.Item != nil {
 			e.Tokens = render.Tokens(e.Item)
 		}
-		if pkg := p.copiedIn(report, o); pkg != "" && e.Enabled {
+		if pkg := enabledIn(report, p.Copies(in, o)); pkg != "" && e.Enabled {
 			e.Tokens, e.Reason = 0, "counted in "+pkg
 		}
 		if h != nil && e.Enabled {
@@ -71,12 +71,28 @@ func (p *Project) Report(in render.Input, h *native.Host) (report *render.Report
 	return report, nil
 }
 
-// copiedIn returns the local package that has an enabled copy of the repository's
-// skill, as import makes, or "". A harness gets only one of the two.
-func (p *Project) copiedIn(report *render.Report, o native.Own) string {
+// Packaged reports whether a skill of the repository is listed as a package's: that of its `.agents`.
+func (p *Project) Packaged(o native.Own) bool {
+	return o.Path == filepath.Join(p.Root, pack.DotAgents, "skills")
+}
+
+// Copies returns the local packages' copies of a skill of the repository, such as
+// import makes. A harness gets only one of them all, so only one counts.
+func (p *Project) Copies(in render.Input, o native.Own) (copies []*pack.Item) {
+	for _, pkg := range in.Packages {
+		for _, it := range pkg.Items {
+			if pkg.Origin == "" && it.Kind == pack.Skill && it.Name == pack.Slug(o.Name) && p.isCopy(it, o) {
+				copies = append(copies, it)
+			}
+		}
+	}
+	return copies
+}
+
+// enabledIn returns the package in which one of items is on, or "".
+func enabledIn(report *render.Report, items []*pack.Item) string {
 	for _, e := range report.Items {
-		if e.Enabled && e.Kind == pack.Skill && e.Name == o.Name && e.Package != RepoPackage &&
-			e.Item != nil && e.Item.Package.Origin == "" && p.isCopy(e.Item, o) {
+		if e.Enabled && slices.Contains(items, e.Item) {
 			return e.Package
 		}
 	}

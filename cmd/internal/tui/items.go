@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"agentpack/cmd/internal/project"
 	"agentpack/lock/pack"
 	"agentpack/render"
 	"agentpack/render/mode"
@@ -18,14 +19,32 @@ type Item struct {
 	Tokens                  int // what it adds to every conversation
 	Target                  mode.Target
 	Text                    func() string // its content, read when it is shown
+
+	source *pack.Item
+	copies []*pack.Item // the packages' copies of a skill of the repository
 }
 
-// NewItem describes an item. it is nil for a skill that could not be read.
-func NewItem(it *pack.Item, target mode.Target, groups ...string) Item {
+// Items returns all that a project's modes decide: its packages' items, and then the repository's own skills.
+func Items(p *project.Project, in render.Input) []Item {
+	items, listed := packageItems(in), map[string]bool{}
+	for _, skill := range p.RepoSkills() {
+		if p.Packaged(skill) || listed[skill.Name] { // one name is one selector
+			continue
+		}
+		listed[skill.Name] = true
+		item := newItem(skill.Item(), skill.Target(), project.RepoPackage)
+		item.Name, item.copies = skill.Name, p.Copies(in, skill)
+		items = append(items, item)
+	}
+	return items
+}
+
+// newItem describes an item. it is nil for a skill that could not be read.
+func newItem(it *pack.Item, target mode.Target, groups ...string) Item {
 	if it == nil {
 		it = &pack.Item{Kind: pack.Skill}
 	}
-	return Item{groups, string(it.Kind), it.Name, it.Description, render.Tokens(it), target, sync.OnceValue(func() string { return content(it) })}
+	return Item{groups, string(it.Kind), it.Name, it.Description, render.Tokens(it), target, sync.OnceValue(func() string { return content(it) }), it, nil}
 }
 
 // content leaves out headers and variables, which may hold secrets.
@@ -51,10 +70,10 @@ func content(it *pack.Item) string {
 	return ""
 }
 
-// PackageItems returns the items of a project's packages, by package, then by
+// packageItems returns the items of a project's packages, by package, then by
 // plugin and by kind where there are several. Parts of the preamble and pages of
 // the manual are among them, since selectors decide those too.
-func PackageItems(in render.Input) (all []Item) {
+func packageItems(in render.Input) (all []Item) {
 	for _, p := range in.Layers() {
 		var items []Item
 		for _, it := range p.Items {
@@ -65,10 +84,10 @@ func PackageItems(in render.Input) (all []Item) {
 			if it.Plugin != nil {
 				plugin = it.Plugin.Name
 			}
-			items = append(items, NewItem(it, in.Target(it), p.Module, plugin, plural(string(it.Kind))))
+			items = append(items, newItem(it, in.Target(it), p.Module, plugin, plural(string(it.Kind))))
 		}
 		for i, page := range slices.Concat(p.Preamble, p.Pages) {
-			item := NewItem(&pack.Item{Name: page.Name, Description: page.Description, Doc: page.Doc}, mode.FileTarget(p, page.Path))
+			item := newItem(&pack.Item{Name: page.Name, Description: page.Description, Doc: page.Doc}, mode.FileTarget(p, page.Path))
 			item.Kind, item.Tokens = "page", 0
 			if _, role := render.RoleOf(page.Path); i < len(p.Preamble) && role {
 				item.Kind = "role"

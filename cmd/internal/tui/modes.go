@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"agentpack/lock/manifest"
+	"agentpack/lock/pack"
 	"agentpack/render/mode"
 )
 
@@ -21,6 +22,7 @@ type draft struct {
 	start manifest.Mode
 
 	verdicts   []mode.Decision // by item
+	costs      []int           // by item: nothing if it is off, or counted in another
 	on, tokens int
 }
 
@@ -32,6 +34,7 @@ type modes struct {
 	items   []Item
 	targets []mode.Target
 	twins   []int // for each item, the first that is the same thing by another dependency
+	shares  []int // for each item, the one that stands for all of which a harness gets only one
 
 	drafts  []draft
 	current int
@@ -45,13 +48,20 @@ type snapshot struct {
 
 func newModes(file string, data []byte, items []Item, name string) (*modes, error) {
 	m := &modes{file: file, items: items}
-	first := map[string]int{}
+	first, index := map[string]int{}, map[*pack.Item]int{}
 	for i, it := range items {
 		place := it.Kind + ":" + it.Target.Place()
 		if _, seen := first[place]; !seen {
 			first[place] = i
 		}
 		m.targets, m.twins = append(m.targets, it.Target), append(m.twins, first[place])
+		index[it.source] = i
+	}
+	m.shares = slices.Clone(m.twins)
+	for i, it := range items {
+		for _, c := range it.copies {
+			m.shares[index[c]] = m.twins[i]
+		}
 	}
 	return m, m.load(data, name)
 }
@@ -80,13 +90,14 @@ func (m *modes) draft() *draft { return &m.drafts[m.current] }
 // decided returns d with its verdicts and totals brought up to date.
 func (m *modes) decided(d draft) draft {
 	selectors, counted := mode.New(d.Mode, ""), make([]bool, len(m.items))
-	d.verdicts, d.on, d.tokens = make([]mode.Decision, len(m.items)), 0, 0
+	d.verdicts, d.costs, d.on, d.tokens = make([]mode.Decision, len(m.items)), make([]int, len(m.items)), 0, 0
 	for i, t := range m.targets {
 		if d.verdicts[i] = selectors.Decide(t); d.verdicts[i].On {
-			if d.on++; !counted[m.twins[i]] {
-				d.tokens += m.items[i].Tokens
+			if d.on++; !counted[m.shares[i]] {
+				d.costs[i] = m.items[i].Tokens
+				d.tokens += d.costs[i]
 			}
-			counted[m.twins[i]] = true
+			counted[m.shares[i]] = true
 		}
 	}
 	return d

@@ -130,7 +130,7 @@ func TestOneSkillByTwoDependencies(t *testing.T) {
 
 func TestADisabledServerComesOnOnlyByItself(t *testing.T) {
 	m, _ := manifest.Parse(manifest.FileName, []byte("mcp.servers = { a.command = 'a', b = { command = 'b', disabled = true } }"))
-	s := open(t, "", "", PackageItems(render.Input{Manifest: m}))
+	s := open(t, "", "", packageItems(render.Input{Manifest: m}))
 	if s.keys("space").draft().on != 0 || s.keys("space").draft().on != 1 || !slices.Equal(s.keys("end space").draft().Enable, []string{"mcp:b"}) {
 		t.Errorf("got %+v", s.draft().Mode)
 	}
@@ -142,7 +142,7 @@ func TestGroups(t *testing.T) {
 		p.Items = append(p.Items, &pack.Item{Kind: pack.Kinds()[i%2], Package: p, Plugin: one})
 	}
 	p.Items = append(p.Items, &pack.Item{Kind: pack.Agent, Package: p, Plugin: two})
-	items := PackageItems(render.Input{Manifest: &manifest.Manifest{}, Packages: []*pack.Package{p}})
+	items := packageItems(render.Input{Manifest: &manifest.Manifest{}, Packages: []*pack.Package{p}})
 	if got := fmt.Sprint(items[1].Groups, items[7].Groups); got != "[shop one commands] [shop two]" {
 		t.Error(got)
 	}

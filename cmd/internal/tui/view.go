@@ -132,7 +132,7 @@ func (e *editor) modeLine(i, width int) string {
 func (e *editor) totals(items []int) (on, cost int) {
 	for _, i := range items {
 		if e.draft().verdicts[i].On {
-			on, cost = on+1, cost+e.items[i].Tokens
+			on, cost = on+1, cost+e.draft().costs[i]
 		}
 	}
 	return on, cost
