@@ -90,6 +90,22 @@ func TestSourcesAndSettings(t *testing.T) {
 	})
 }
 
+// A package that is the whole project can be narrowed by hand.
+func TestFilteredSource(t *testing.T) {
+	eachNix(t, func(m *machine) {
+		m.write(skill("skills/kept", "Kept.") + "\n-- agentpack.toml --\ndependencies.kit.path = \".\"\n")
+		m.flake(`launchers { src = ./.; sources.kit = builtins.path { name = "source"; path = ./.; filter = path: _: builtins.match ".*/skills(/.*)?" path != null; }; }`)
+		m.sh("git add --all; nix flake lock; nix run .#claude-default", "skill kept")
+		const recipe = "git add --all; nix eval --raw .#claude-default.drvPath"
+		before := m.sh(recipe)
+		m.write("-- main.go --\n")
+		m.sh(recipe, before)
+		m.sh("nix build --out-link ~/built .#claude-default.rendered; diff -r ~/built/ $(agentpack render --harness claude)")
+		m.write(skill("skills/kept", "Edited."))
+		m.sh(recipe, "!"+before)
+	})
+}
+
 func TestUnrelatedEdits(t *testing.T) {
 	eachNix(t, func(m *machine) {
 		m.write(skill("agents/skills/root", "Root.") + skill("agents/house/skills/house", "House.") + skill("agents/.agents/skills/own", "Own.") +
