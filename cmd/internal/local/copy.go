@@ -89,6 +89,7 @@ type batch struct {
 	files *store.Node
 	paths map[string]string // by name
 	state string            // of the originals; "" if one changed too recently to tell
+	size  int64
 	entry store.Entry
 }
 
@@ -104,7 +105,7 @@ func (s *scanner) divide(tree *store.Node) (batches []*batch) {
 	files, paths := map[string]*store.Node{}, map[string]string{}
 	state, known, size := []byte(nil), true, int64(0)
 	end := func() {
-		b := &batch{files: store.NewDir(files), paths: paths}
+		b := &batch{files: store.NewDir(files), paths: paths, size: size}
 		if known {
 			b.state = home.Key(string(state))
 		}
@@ -143,6 +144,20 @@ func (b *batch) store(sri string) (err error) {
 			return nil
 		}
 	}
-	b.entry, b.files, err = home.Store().Import(store.SourceName, b.files, nil)
+	if b.size > 2*mostBytes {
+		b.entry, b.files, err = home.Store().Import(store.SourceName, b.files, nil)
+		return err
+	}
+	// What is in memory need not be read back to be hashed.
+	loaded := make(map[string]*store.Node, b.files.Len())
+	for name, n := range b.files.Children() {
+		data, err := n.Read()
+		if err != nil {
+			return err
+		}
+		loaded[name] = store.Bytes(n.Kind, data)
+	}
+	b.entry, err = home.Store().Add(store.SourceName, store.NewDir(loaded))
+	b.files = b.entry.Holding(b.files)
 	return err
 }
