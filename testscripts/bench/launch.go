@@ -3,10 +3,16 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 )
 
 func (b *bench) launch(w workload) {
@@ -29,8 +35,7 @@ func (b *bench) launch(w workload) {
 	}
 	// What the Go runtime and the libraries' initialisation cost before any work.
 	start := both[0].agentpack("--version")
-	// Nothing less than a look at each file can tell that a local package is unchanged.
-	look := b.job("find over the package", both[1].dir, "find", ".", "-size", "+1G")
+	look := b.statAll(filepath.Join(both[1].dir, "project/kit"))
 	b.race(git, path, alone, preparing, start, look, floor)
 	b.within(look, floor, noGoal)
 	b.within(start, floor, noGoal)
@@ -38,6 +43,32 @@ func (b *bench) launch(w workload) {
 	b.within(path, floor, 5)
 	b.within(alone, floor, 2)
 	b.within(preparing, floor, 6)
+}
+
+// statAll asks for the state of every path below dir, on every core, with no process
+// to start. Nothing less can tell that a local package is unchanged.
+func (b *bench) statAll(dir string) *job {
+	var paths []string
+	must(fs.WalkDir(os.DirFS(dir), ".", func(path string, _ fs.DirEntry, err error) error {
+		paths = append(paths, path)
+		return err
+	}))
+	root, err := os.Open(dir)
+	must(err)
+	j := b.floor()
+	j.name, j.call = fmt.Sprintf("stat of %d paths", len(paths)), func() {
+		var g errgroup.Group
+		for part := range slices.Chunk(paths, len(paths)/runtime.NumCPU()+1) {
+			g.Go(func() (err error) {
+				for i := 0; i < len(part) && err == nil; i++ {
+					err = unix.Fstatat(int(root.Fd()), part[i], new(unix.Stat_t), 0)
+				}
+				return err
+			})
+		}
+		must(g.Wait())
+	}
+	return j
 }
 
 func (b *bench) hook() {

@@ -32,6 +32,8 @@ func rows() []row {
 		{"unchanged/L", func(b *bench) { b.unchangedSync(large) }},
 		{"launch/S", func(b *bench) { b.launch(small) }},
 		{"launch/L", func(b *bench) { b.launch(large) }},
+		{"edit/L", func(b *bench) { b.edit(large) }},
+		{"edit/500MB", func(b *bench) { b.edit(huge) }},
 		{"hook", (*bench).hook},
 		{"fetch", (*bench).fetch},
 		{"transcripts", (*bench).transcripts},

@@ -19,6 +19,7 @@ import (
 type job struct {
 	name, dir, stdin string
 	argv, env        []string
+	call             func()                    // timed in place of argv, for work that no program does alone
 	before           func()                    // untimed, ahead of every run
 	check            func(output string) error // after the first run, which is not timed
 
@@ -47,6 +48,11 @@ func (b *bench) floor() *job {
 
 func (j *job) run(output io.Writer) (time.Duration, error) {
 	j.before()
+	if j.call != nil {
+		start := time.Now()
+		j.call()
+		return time.Since(start), nil
+	}
 	cmd := exec.Command(j.argv[0], j.argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = filepath.Join(j.dir, "project"), j.env, output, output
 	in, err := os.Open(cmp.Or(j.stdin, os.DevNull))
@@ -93,8 +99,9 @@ func prints(want string) func(string) error {
 func (b *bench) race(jobs ...*job) {
 	times := make([][]time.Duration, len(jobs))
 	for _, j := range jobs {
-		_, j.err = j.output()
-		b.script.WriteString(j.shell(b.row))
+		if _, j.err = j.output(); j.call == nil {
+			b.script.WriteString(j.shell(b.row))
+		}
 	}
 	for range b.runs {
 		for i, j := range jobs {

@@ -2,9 +2,12 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
+	"agentpack/lock"
 	"agentpack/testscripts/rig"
 )
 
@@ -104,6 +107,22 @@ func (p project) coldSync() *job {
 	j := p.sync()
 	j.name = p.name + " cold sync"
 	j.before = func() { empty(filepath.Join(p.dir, "home")) }
+	return j
+}
+
+// cloneAll is git clone of each locked package, as many at once as there are cores.
+func (p project) cloneAll() *job {
+	data, err := os.ReadFile(filepath.Join(p.dir, "project", lock.FileName))
+	must(err)
+	pins, err := lock.Parse(lock.FileName, data)
+	must(err)
+	dir, urls := p.dir+"-clone", ""
+	for _, pin := range pins.Packages {
+		urls += pin.Git + "\n"
+	}
+	j := p.job("git clone --depth 1", dir, "xargs", "-n1", fmt.Sprint("-P", runtime.NumCPU()), "git", "clone", "--quiet", "--depth=1")
+	j.stdin, j.before = filepath.Join(dir, "urls"), func() { empty(filepath.Join(dir, "project")) }
+	write(j.stdin, urls)
 	return j
 }
 

@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"time"
 )
 
 func (b *bench) firstSync(w workload) {
@@ -12,7 +14,8 @@ func (b *bench) firstSync(w workload) {
 	// The file system's share: the output's directories and hard links, with no file read or written.
 	links := both[0].copyOutput()
 	links.name, links.argv[1] = "cp -rl", "-rl"
-	b.race(git, cp, links, path, ruler, rulesync, cold)
+	clone := both[0].cloneAll()
+	b.race(git, cp, links, path, ruler, rulesync, cold, clone)
 	b.faster(links, ruler, noGoal)
 	for _, ours := range []*job{git, path} {
 		b.faster(ours, ruler, 5)
@@ -20,6 +23,7 @@ func (b *bench) firstSync(w workload) {
 		b.within(ours, cp, 1.5)
 	}
 	b.faster(cold, ruler, noGoal)
+	b.within(cold, clone, noGoal)
 }
 
 func (b *bench) unchangedSync(w workload) {
@@ -53,12 +57,38 @@ func (b *bench) scale() {
 func (b *bench) shape(projects ...project) {
 	for _, p := range projects {
 		cp, first, cold, again, floor := p.copyOutput(), p.firstSync(), p.coldSync(), p.sync(), b.floor()
-		b.race(first, cp, cold, again, floor)
+		b.race(first, cp, again, floor)
 		b.within(first, cp, noGoal)
-		b.within(cold, cp, noGoal)
 		b.within(again, floor, noGoal)
+		if !p.local {
+			clone := p.cloneAll()
+			b.race(cold, clone)
+			b.within(cold, clone, noGoal)
+		}
 		b.under(b.peak(cold), noGoal)
 	}
+}
+
+// edit times the launch that follows a change to one file of a path package.
+func (b *bench) edit(w workload) {
+	p := b.projects(w)[1]
+	file := filepath.Join(p.dir, "project/kit/skills", rareSkill, "SKILL.md")
+	text, err := os.ReadFile(file)
+	must(err)
+	defer write(file, string(text))
+	edited, first, mark := p.agentpack("sync", "--harness", "claude"), p.firstSync(), ""
+	edited.name, first.argv, first.check = p.name+" sync after an edit", edited.argv, edited.check
+	edited.before = func() {
+		mark += "\nEdited."
+		write(file, string(text)+mark)
+		time.Sleep(20 * time.Millisecond) // nobody launches within a tick of the file clock
+	}
+	edited.check = func(dir string) error {
+		got, _ := os.ReadFile(filepath.Join(dir, "plugins/kit/skills", rareSkill, "SKILL.md"))
+		return prints(mark)(string(got))
+	}
+	b.race(first, edited)
+	b.within(edited, first, noGoal)
 }
 
 func (b *bench) manyPackages() {
