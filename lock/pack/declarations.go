@@ -1,12 +1,14 @@
 package pack
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
+	"unicode/utf8"
 
 	"agentpack/nix/store"
 )
@@ -159,6 +161,20 @@ func (d Declaration) Literal() (whole bool, err error) {
 		}
 	}
 	return problems == nil, nil
+}
+
+// LiteralInFrontmatter returns an error if a file is a document whose own hooks hold
+// a credential as literal text.
+func LiteralInFrontmatter(name string, data []byte) error {
+	if !IsMarkdown(name) || utf8.Valid(data) && !bytes.Contains(data, []byte("hooks")) {
+		return nil
+	}
+	doc, err := readDoc(store.Bytes(store.File, data), Skill, new([]byte))
+	if err != nil {
+		return nil //nolint:nilerr // Read reports that
+	}
+	_, err = Declaration{Kind: HookDef, Data: doc.hooks()}.Literal()
+	return err
 }
 
 // Literal is Server.Literal for a hook. Its command does not count: one that

@@ -1,6 +1,10 @@
 package pack
 
-import "agentpack/nix/store"
+import (
+	"encoding/json"
+
+	"agentpack/nix/store"
+)
 
 // A Doc is a Markdown file with optional frontmatter. The body stays on disk;
 // what the renderer asks of every document is worked out once, here.
@@ -80,3 +84,11 @@ func DataVars() []string { return []string{"CLAUDE_PLUGIN_DATA", "PLUGIN_DATA"} 
 
 // SkillVars returns the spellings of a skill's own directory.
 func SkillVars() []string { return []string{"${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"} }
+
+// hooks returns the frontmatter's hooks as a hooks.json would hold them, or nil.
+func (d *Doc) hooks() (raw []byte) {
+	if value, ok := d.Get("hooks"); ok {
+		raw, _ = json.Marshal(map[string]any{"hooks": value}) // a Field's types always encode
+	}
+	return raw
+}

@@ -184,6 +184,12 @@ func cutSuffix(name string) (string, Kind) {
 	return name, ""
 }
 
+// IsMarkdown reports whether a file's name is one that a document can have.
+func IsMarkdown(name string) bool {
+	stem, _ := cutSuffix(name)
+	return stem != name
+}
+
 // isDocument reports whether a file's name is that of an item, and not of
 // something written for the repository's readers.
 func isDocument(name string) bool {

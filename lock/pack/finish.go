@@ -2,7 +2,6 @@ package pack
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path"
 	"runtime"
@@ -104,10 +103,9 @@ func (r *reader) addOwnHooks(it *Item) {
 		}
 	}
 	fromFiles := len(r.Items)
-	if value, ok := it.Doc.Get("hooks"); ok && (it.Kind == Skill || it.Kind == Command) {
-		raw, _ := json.Marshal(map[string]any{"hooks": value}) // a Field's types always encode
+	if raw := it.Doc.hooks(); raw != nil && (it.Kind == Skill || it.Kind == Command) {
 		r.addConfig(HookDef, r.docPath(it), raw, it.Plugin)
-	} else if ok && it.Kind == Agent {
+	} else if raw != nil && it.Kind == Agent {
 		r.problem(it.Path, "its hooks are left out, as Claude Code leaves out those of a plugin's agent; move them to hooks/hooks.json")
 	}
 	for i, hook := range r.Items[first:] {

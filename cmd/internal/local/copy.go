@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
+	"agentpack/lock/pack"
 	"agentpack/nix/store"
 
 	"golang.org/x/sync/errgroup"
@@ -62,7 +64,7 @@ func (s *scanner) copy() (*Copy, error) {
 	var g errgroup.Group
 	g.SetLimit(runtime.GOMAXPROCS(0))
 	for _, b := range batches {
-		g.Go(func() error { return b.store(before[b.state]) })
+		g.Go(func() error { return b.store(s.dir, before[b.state]) })
 	}
 	if err := g.Wait(); err != nil {
 		return nil, err
@@ -89,7 +91,6 @@ type batch struct {
 	files *store.Node
 	paths map[string]string // by name
 	state string            // of the originals; "" if one changed too recently to tell
-	size  int64
 	entry store.Entry
 }
 
@@ -99,13 +100,18 @@ const (
 	mostBytes  = 4 << 20
 )
 
+// streamed reports whether a file is too large to hold, and so is a batch of its own.
+func streamed(path string, n *store.Node) bool {
+	return n.Size > store.MaxRead || n.Size > mostBytes && !pack.IsMarkdown(path)
+}
+
 // divide ends a batch where a path's digest says so, and not after a count, so
 // that a new file leaves the other batches as they are.
 func (s *scanner) divide(tree *store.Node) (batches []*batch) {
 	files, paths := map[string]*store.Node{}, map[string]string{}
 	state, known, size := []byte(nil), true, int64(0)
 	end := func() {
-		b := &batch{files: store.NewDir(files), paths: paths, size: size}
+		b := &batch{files: store.NewDir(files), paths: paths}
 		if known {
 			b.state = home.Key(string(state))
 		}
@@ -116,6 +122,9 @@ func (s *scanner) divide(tree *store.Node) (batches []*batch) {
 	for path, n := range tree.All() {
 		if n.IsDir() {
 			continue
+		}
+		if streamed(path, n) && len(files) > 0 {
+			end()
 		}
 		digest := sha256.Sum256([]byte(path))
 		name := hex.EncodeToString(digest[:12])
@@ -137,23 +146,26 @@ func (s *scanner) divide(tree *store.Node) (batches []*batch) {
 }
 
 // store copies the batch, unless the store still has the copy with this hash.
-func (b *batch) store(sri string) (err error) {
+func (b *batch) store(dir, sri string) (err error) {
 	if hash, err := store.ParseHash(sri); err == nil {
 		if entry, ok := home.Store().Find(store.SourceName, hash); ok {
 			b.entry, b.files = entry, entry.Holding(b.files)
 			return nil
 		}
 	}
-	if b.size > 2*mostBytes {
-		b.entry, b.files, err = home.Store().Import(store.SourceName, b.files, nil)
-		return err
-	}
-	// What is in memory need not be read back to be hashed.
+	// What is in memory is checked before it is written, and hashed without being read back.
 	loaded := make(map[string]*store.Node, b.files.Len())
 	for name, n := range b.files.Children() {
+		if streamed(b.paths[name], n) {
+			b.entry, b.files, err = home.Store().Import(store.SourceName, b.files, nil)
+			return err
+		}
 		data, err := n.Read()
 		if err != nil {
 			return err
+		}
+		if err := pack.LiteralInFrontmatter(b.paths[name], data); err != nil {
+			return fmt.Errorf("%s/%s: %w", dir, b.paths[name], err)
 		}
 		loaded[name] = store.Bytes(n.Kind, data)
 	}

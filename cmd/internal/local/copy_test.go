@@ -44,6 +44,7 @@ func TestAnEditCopiesOnlyItsBatch(t *testing.T) {
 		{"new", func() error { return os.WriteFile(dir+"/d0/a", nil, 0o666) }, 1, 2},
 		{"renamed", func() error { return os.Rename(file(20), file(20)+"x") }, 1, 2},
 		{"relinked", func() error { _ = os.Remove(dir + "/d0/link"); return os.Symlink("f7", dir+"/d0/link") }, 1, 1},
+		{"large", func() error { return os.WriteFile(file(400), make([]byte, mostBytes+1), 0o666) }, 1, 4},
 		{"collected", func() error { return store.Delete(home.Data("store", before[2])) }, 0, 0},
 	} {
 		must(step.change())

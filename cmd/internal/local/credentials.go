@@ -1,13 +1,11 @@
 package local
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"agentpack/cmd/internal/home"
 	"agentpack/lock/pack"
 	"agentpack/lock/vars"
 	"agentpack/nix/store"
@@ -49,24 +47,6 @@ func inText(d pack.Declaration, tree *store.Node) error {
 				n = strings.Count(before, "\n")
 			}
 			return fmt.Errorf("line %d holds a literal credential; keep it in the environment and write ${TOKEN} in its place", n+1)
-		}
-	}
-	return nil
-}
-
-// RefuseOwnHooks refuses a package in dir whose documents hold, in their frontmatter,
-// a hook with a literal credential. That shows only once the package has been
-// read, so its copy is taken out of the store again.
-func (c *Copy) RefuseOwnHooks(dir string, p *pack.Package) error {
-	for _, it := range p.Items {
-		if it.Hook == nil {
-			continue
-		}
-		if err := it.Hook.Literal(); err != nil {
-			for _, entry := range c.Entries {
-				err = errors.Join(err, store.Delete(filepath.Join(home.Store().Dir, entry)))
-			}
-			return fmt.Errorf("%s: %w", filepath.Join(dir, it.Path), err)
 		}
 	}
 	return nil

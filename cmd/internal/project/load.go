@@ -192,7 +192,7 @@ func (p *Project) readLocal(in *render.Input) error {
 			if in.Packages[i], err = pack.Read(pack.Source{Module: d.module, Tree: copies[i].Tree}); err != nil {
 				return fmt.Errorf("%s: %w", p.Shown(d.dir), err)
 			}
-			return copies[i].RefuseOwnHooks(d.dir, in.Packages[i])
+			return nil
 		})
 	}
 	if err := g.Wait(); err != nil {
