@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // file is a bare descriptor. os.File spends more system calls on its poller
@@ -15,10 +17,27 @@ type file struct {
 	name string
 }
 
-func openFile(name string, flags int, perm uint32) (file, error) {
-	fd, err := retry(func() (int, error) { return syscall.Open(name, flags|syscall.O_CLOEXEC, perm) })
-	f := file{fd, name}
-	return f, f.wrap("open", err)
+// A place is a path, and a short way to it from an open directory.
+type place struct {
+	path string
+	dir  int
+	skip int // how much of path dir stands for
+}
+
+func placeOf(path string) place { return place{path: path, dir: unix.AT_FDCWD} }
+
+func (p place) do(op string, call func(dir int, name string) error) error {
+	_, err := retry(func() (int, error) { return 0, call(p.dir, p.path[p.skip:]) })
+	return file{name: p.path}.wrap(op, err)
+}
+
+func (p place) open(flags int, perm uint32) (file, error) {
+	f := file{name: p.path}
+	err := p.do("open", func(dir int, name string) (err error) {
+		f.fd, err = unix.Openat(dir, name, flags|unix.O_CLOEXEC, perm)
+		return err
+	})
+	return f, err
 }
 
 func (f file) Read(p []byte) (int, error) {

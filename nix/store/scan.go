@@ -3,10 +3,7 @@ package store
 import (
 	"io/fs"
 	"os"
-	"runtime"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // A Filter returns the entries that Scan takes from one directory, and the filter
@@ -22,20 +19,14 @@ func Scan(dir string, filter Filter) (*Node, error) { return scan(dir, filter, f
 
 func scan(dir string, filter Filter, stored bool) (*Node, error) {
 	s := scanner{root: dir, stored: stored}
-	s.SetLimit(runtime.GOMAXPROCS(0))
 	root := &Node{}
-	s.Go(func() error { return s.dir(root, "", filter) })
-	if err := s.Wait(); err != nil {
+	if err := s.dir(root, "", filter); err != nil {
 		return nil, err
-	}
-	if filter != nil {
-		prune(root)
 	}
 	return root, nil
 }
 
 type scanner struct {
-	errgroup.Group
 	root   string
 	stored bool
 	budget Budget
@@ -49,31 +40,36 @@ func (s *scanner) dir(n *Node, prefix string, filter Filter) error {
 	if filter != nil {
 		entries, filter = filter(prefix, entries)
 	}
+	children := make([]*Node, len(entries))
+	err = share(len(entries), func(i int) (err error) {
+		children[i], err = s.child(prefix+entries[i].Name(), entries[i], filter)
+		return err
+	})
 	n.children = make(map[string]*Node, len(entries))
-	for _, entry := range entries {
-		rel := prefix + entry.Name()
-		child, err := s.node(s.root+"/"+rel, entry)
-		if err != nil {
-			return err
-		} else if child == nil {
-			continue
-		}
-		n.children[entry.Name()] = child
-		depth := strings.Count(rel, "/")
-		if child.Kind == Dir {
-			depth++
-		}
-		if filter != nil {
-			err = s.budget.Spend(child.Kind, child.Size, depth)
-		}
-		if err == nil && child.Kind == Dir {
-			err = spawn(&s.Group, func() error { return s.dir(child, rel+"/", filter) })
-		}
-		if err != nil {
-			return err
+	for i, child := range children {
+		if child != nil && (filter == nil || child.Kind != Dir || child.Len() > 0) {
+			n.children[entries[i].Name()] = child
 		}
 	}
-	return nil
+	return err
+}
+
+func (s *scanner) child(rel string, entry fs.DirEntry, filter Filter) (*Node, error) {
+	n, err := s.node(s.root+"/"+rel, entry)
+	if err != nil || n == nil {
+		return nil, err
+	}
+	depth := strings.Count(rel, "/")
+	if n.Kind == Dir {
+		depth++
+	}
+	if filter != nil {
+		err = s.budget.Spend(n.Kind, n.Size, depth)
+	}
+	if err == nil && n.Kind == Dir {
+		err = s.dir(n, rel+"/", filter)
+	}
+	return n, err
 }
 
 // node returns nil for what a NAR cannot hold.
@@ -94,23 +90,4 @@ func (s *scanner) node(path string, entry fs.DirEntry) (*Node, error) {
 		n.Kind = Exec
 	}
 	return n, nil
-}
-
-func prune(dir *Node) {
-	for name, child := range dir.children {
-		if child.Kind == Dir {
-			if prune(child); len(child.children) == 0 {
-				delete(dir.children, name)
-			}
-		}
-	}
-}
-
-// spawn hands work to an idle worker or else does it here, so that recursive
-// work never waits for a slot.
-func spawn(g *errgroup.Group, work func() error) error {
-	if g.TryGo(work) {
-		return nil
-	}
-	return work()
 }

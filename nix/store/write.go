@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
-	"syscall"
 
-	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 )
 
 // Export writes a copy of the directory n into dir, which must be empty or
@@ -19,62 +19,67 @@ func Export(n *Node, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	return (&writer{perm: 0o777}).run(n, dir)
+	return writer{perm: 0o777}.dir(n, placeOf(dir))
 }
 
 // writer writes one tree, several directories at a time.
 type writer struct {
-	errgroup.Group
 	perm uint32 // of an executable; a plain file has no execute bits
 	link bool   // hard-link what is already in the store
 }
 
-func (w *writer) run(n *Node, dir string) error {
-	w.SetLimit(runtime.GOMAXPROCS(0))
-	w.Go(func() error { return w.dir(n, dir) })
-	return w.Wait()
-}
+// wide is the size from which a directory is worth opening, so that the kernel
+// need not walk to it for each entry.
+const wide = 16
 
-func (w *writer) dir(n *Node, dir string) error {
-	for name, child := range n.children {
-		if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
-			return fmt.Errorf("refusing the file name %q, which leaves its directory", name)
-		}
-		path := dir + "/" + name
-		var err error
-		switch child.Kind {
-		case Dir:
-			if err = os.Mkdir(path, fs.FileMode(w.perm|0o200)); err == nil {
-				err = spawn(&w.Group, func() error { return w.dir(child, path) })
-			}
-		case Link:
-			err = os.Symlink(child.Target(), path)
-		case File, Exec:
-			err = w.file(child, path)
-		}
-		if errors.Is(err, fs.ErrExist) {
-			err = fmt.Errorf("%q collides with another name on this case-insensitive disk", name)
-		}
+func (w writer) dir(n *Node, at place) error {
+	inside := at
+	if n.Len() >= wide {
+		f, err := at.open(unix.O_RDONLY|unix.O_DIRECTORY, 0)
 		if err != nil {
 			return err
 		}
+		defer f.Close()
+		inside.dir, inside.skip = f.fd, len(at.path)+1
 	}
-	if w.perm&0o200 == 0 {
-		return os.Chmod(dir, fs.FileMode(w.perm))
+	names := slices.AppendSeq(make([]string, 0, n.Len()), maps.Keys(n.children))
+	err := share(len(names), func(i int) error { return w.child(n.children[names[i]], names[i], inside) })
+	if err == nil && w.perm&0o200 == 0 {
+		err = at.do("chmod", func(dir int, name string) error { return unix.Fchmodat(dir, name, w.perm, 0) })
 	}
-	return nil
+	return err
 }
 
-func (w *writer) file(n *Node, path string) error {
+func (w writer) child(n *Node, name string, at place) (err error) {
+	if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
+		return fmt.Errorf("refusing the file name %q, which leaves its directory", name)
+	}
+	switch at.path += "/" + name; n.Kind {
+	case Dir:
+		if err = at.do("mkdir", func(dir int, name string) error { return unix.Mkdirat(dir, name, w.perm|0o200) }); err == nil {
+			return w.dir(n, at)
+		}
+	case Link:
+		err = os.Symlink(n.Target(), at.path)
+	case File, Exec:
+		err = w.file(n, at)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%q collides with another name on this case-insensitive disk", name)
+	}
+	return err
+}
+
+func (w writer) file(n *Node, at place) error {
 	// A link fails on some file systems and past 65,000 names; a copy always works.
-	if w.link && n.stored && syscall.Link(n.path, path) == nil {
+	if w.link && n.stored && at.do("link", func(dir int, name string) error { return unix.Linkat(unix.AT_FDCWD, n.path, dir, name, 0) }) == nil {
 		return nil
 	}
 	perm := w.perm
 	if n.Kind == File {
 		perm &^= 0o111
 	}
-	f, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	f, err := at.open(os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}

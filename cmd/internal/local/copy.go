@@ -97,7 +97,7 @@ type batch struct {
 // The bounds after which a batch may end, and must.
 const (
 	leastFiles = 64
-	mostBytes  = 4 << 20
+	mostBytes  = 1 << 20
 )
 
 // streamed reports whether a file is too large to hold, and so is a batch of its own.
