@@ -27,7 +27,7 @@ func findDoubles(l *native.Launch, h *native.Host) (doubles []native.Double, err
 	for _, c := range copies {
 		byKey[key(c.Kind, c.Name)] = append(byKey[key(c.Kind, c.Name)], c)
 	}
-	_, originals := host.Loaded(h, l.Place, nil, func(o native.Own) bool {
+	_, originals := host.Loaded(h, l.Place, func(o native.Own) bool {
 		return slices.ContainsFunc(l.Hidden, func(hidden native.Own) bool { return hidden.File == o.File })
 	})
 	for _, o := range originals() {

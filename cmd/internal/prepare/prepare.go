@@ -57,7 +57,7 @@ func Make(r Request) (*Result, error) {
 
 	if l.Config.Selectors != nil {
 		m := mode.New(*l.Config.Selectors, "")
-		l.Hidden = slices.DeleteFunc(h.Own(r.Place, nil), func(o native.Own) bool { return !o.RepoSkill() || m.Decide(o.Target()).On })
+		l.Hidden = slices.DeleteFunc(h.Own(r.Place), func(o native.Own) bool { return !o.RepoSkill() || m.Decide(o.Target()).On })
 	}
 	if r.Unseen {
 		if l.Doubles, err = findDoubles(l, h); err != nil {
@@ -69,7 +69,7 @@ func Make(r Request) (*Result, error) {
 		if h.Loads == nil {
 			return nil
 		}
-		return h.Loads(h.Reach(r.Place, nil))
+		return h.Loads(h.Reach(r.Place))
 	}
 	if res.Parts, err = preamble.Compose(l, r.Roles, loads); err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/host"
 	"agentpack/cmd/internal/host/native"
 	"agentpack/lock/pack"
@@ -23,7 +22,7 @@ func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
 	info := h.Info()
 	m := mode.New(settings, info.Name)
 	hidden := func(o native.Own) bool { return o.RepoSkill() && info.HidesRepoSkills && !m.Decide(o.Target()).On }
-	all, originals := host.Loaded(h, p.Place, p.watch, hidden)
+	all, originals := host.Loaded(h, p.watched(), hidden)
 	own := map[key][]native.Own{}
 	for _, o := range all {
 		k := key{o.Kind, pack.Slug(o.Name)}
@@ -50,15 +49,11 @@ func (p *Project) found(in render.Input, h *native.Host) map[*pack.Item]string {
 	return found
 }
 
-// looked returns a digest of where the harness would look now.
-func (p *Project) looked(h *native.Host) string {
-	var places []string
-	if h.Finds != nil {
-		for _, at := range h.Finds(p.Place) {
-			places = append(places, at.Path)
-		}
-	}
-	return home.Key(places...)
+// watched returns the place for work that a rendering depends on.
+func (p *Project) watched() native.Place {
+	place := p.Place
+	place.Watch = p.watch
+	return place
 }
 
 func (p *Project) isCopy(it *pack.Item, o native.Own) bool {

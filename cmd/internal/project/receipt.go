@@ -33,9 +33,6 @@ type Receipt struct {
 // Built is one rendered directory.
 type Built struct {
 	Dir string `json:"dir"`
-	// Looked stands for the places where the harness finds items by itself, which
-	// its variables move and no stamp can see.
-	Looked string `json:"looked,omitempty"`
 	// Doubtful says that it was made from the same inputs but that the stamp does
 	// not cover it: gc keeps it, and a launch renders it again.
 	Doubtful bool     `json:"doubtful,omitempty"`

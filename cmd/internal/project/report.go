@@ -28,7 +28,7 @@ func (p *Project) Report(in render.Input, h *native.Host) (report *render.Report
 		if out, _, err = p.Render(in, h); err == nil {
 			report = out.Report
 		}
-		info, skills = h.Info(), h.Own(p.Place, nil)
+		info, skills = h.Info(), h.Own(p.Place)
 	}
 	if err != nil {
 		return nil, err

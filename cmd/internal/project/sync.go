@@ -82,7 +82,7 @@ func (r *Receipt) lookup(p *Project, modeName string, hosts []*native.Host) (bui
 	}
 	for _, h := range hosts {
 		b := r.Built[launcher.Name(h.Info().Name, modeName)]
-		if _, err := os.Lstat(b.Dir); err != nil || b.Doubtful || b.Looked != p.looked(h) {
+		if _, err := os.Lstat(b.Dir); err != nil || b.Doubtful {
 			return nil
 		}
 		built = append(built, b)
@@ -145,7 +145,7 @@ func (p *Project) add(in render.Input, h *native.Host) (Built, error) {
 		// Harnesses judge permissions by the real path, and a home directory may be a link.
 		entry.Path, err = filepath.EvalSymlinks(entry.Path)
 	}
-	return Built{Dir: entry.Path, Looked: p.looked(h), Needs: ids(actions), Notes: out.Report.Notes, Dropped: Dropped(out.Report), actions: actions}, err
+	return Built{Dir: entry.Path, Needs: ids(actions), Notes: out.Report.Notes, Dropped: Dropped(out.Report), actions: actions}, err
 }
 
 func ids(actions []trust.Action) (list []string) {

@@ -13,7 +13,7 @@ import (
 func (p *Project) RepoSkills() (skills []native.Own) {
 	seen := map[string]bool{}
 	for _, h := range host.All() {
-		for _, o := range h.Own(p.Place, p.watch) {
+		for _, o := range h.Own(p.watched()) {
 			if o.RepoSkill() && !seen[o.File] {
 				seen[o.File], skills = true, append(skills, o)
 			}

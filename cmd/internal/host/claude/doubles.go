@@ -40,7 +40,7 @@ func invocable(p native.Place) map[string][]string {
 		return slices.Concat(finds(p), p.InHome(pack.Skill, configDir(p)+"/skills"), p.InHome(pack.Command, configDir(p)+"/commands"))
 	}}
 	files := map[string][]string{}
-	for _, o := range both.Own(p, nil) {
+	for _, o := range both.Own(p) {
 		switch o.Kind {
 		case pack.Skill:
 			files[o.Name] = append(files[o.Name], o.File)

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"agentpack/cmd/internal/host/native"
-	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 )
 
@@ -22,7 +21,7 @@ func everywhere() []native.Source {
 }
 
 // sees has the settings of the working directory alone.
-func sees(p native.Place, _ *stamp.Stamp) []native.Source {
+func sees(p native.Place) []native.Source {
 	return append(native.In(p.Chain("."), everywhere()...), native.In([]string{p.Cwd}, native.ClaudeSettings())...)
 }
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"agentpack/cmd/internal/host/native"
-	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/lock/tomldoc"
 	"agentpack/render/harness"
@@ -32,8 +31,8 @@ func settings() []native.Source {
 
 // sees follows Codex 0.177: a project's settings count once the user trusts it,
 // and a file's hooks once the user has reviewed them.
-func sees(p native.Place, watch *stamp.Stamp) []native.Source {
-	data, _ := watch.ReadFile(filepath.Join(configDir(p), "config.toml"))
+func sees(p native.Place) []native.Source {
+	data, _ := p.Watch.ReadFile(filepath.Join(configDir(p), "config.toml"))
 	user, _ := decode(data)
 	level := func(dir string) any { return native.Table(native.Table(user["projects"])[dir])["trust_level"] }
 	reviewed := native.Rest(native.Table(native.Table(user["hooks"])["state"]))

@@ -2,7 +2,6 @@ package cursor
 
 import (
 	"agentpack/cmd/internal/host/native"
-	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/render/harness"
 )
@@ -19,7 +18,7 @@ func keeps() []native.Source {
 }
 
 // sees follows Cursor's documentation, by which it also loads other harnesses' files.
-func sees(p native.Place, _ *stamp.Stamp) []native.Source {
+func sees(p native.Place) []native.Source {
 	return native.In(p.Chain("."), append(keeps(),
 		native.Source{Path: ".claude/skills", Kind: pack.Skill},
 		native.Source{Path: ".codex/skills", Kind: pack.Skill},

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"agentpack/cmd/internal/host/native"
-	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 
 	"github.com/pelletier/go-toml/v2"
@@ -29,14 +28,14 @@ func Host() *native.Host {
 
 func configDir(p native.Place) string { return p.Dir("GROK_HOME", ".grok") }
 
-func trusts(p native.Place, watch *stamp.Stamp) bool {
+func trusts(p native.Place) bool {
 	var store struct {
 		Folders map[string]struct{ Trusted bool }
 	}
-	data, _ := watch.ReadFile(configDir(p) + "/trusted_folders.toml")
+	data, _ := p.Watch.ReadFile(configDir(p) + "/trusted_folders.toml")
 	_ = toml.Unmarshal(data, &store) // what Grok cannot read trusts nothing
 	// Grok 1.0.41 does not ask about the home directory itself.
-	return watch.Getenv("GROK_FOLDER_TRUST") == "0" || p.Cwd == p.Home ||
+	return p.Watch.Getenv("GROK_FOLDER_TRUST") == "0" || p.Cwd == p.Home ||
 		store.Folders[p.Cwd].Trusted || store.Folders[p.Root].Trusted || store.Folders[p.MainCheckout()].Trusted
 }
 

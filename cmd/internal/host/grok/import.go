@@ -4,15 +4,14 @@ import (
 	"slices"
 
 	"agentpack/cmd/internal/host/native"
-	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 )
 
 // sees follows Grok 1.0.41, which loads Claude Code's and Cursor's files in a
 // folder that the user trusts, and none elsewhere. It shows the model no
 // subagent, and passes over hooks in Cursor's flat form.
-func sees(p native.Place, watch *stamp.Stamp) []native.Source {
-	if !trusts(p, watch) {
+func sees(p native.Place) []native.Source {
+	if !trusts(p) {
 		return nil
 	}
 	sources := []native.Source{native.ServerFile(".mcp.json")}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 
-	"agentpack/cmd/internal/stamp"
 	"agentpack/render/harness"
 	"agentpack/render/hook"
 	"agentpack/render/launcher"
@@ -25,7 +24,7 @@ type Host struct {
 	// for import.
 	Keeps func() []Source
 	// Sees returns those sources, of any harness, that it would load if started now.
-	Sees func(Place, *stamp.Stamp) []Source
+	Sees func(Place) []Source
 	// Check asks its real program what it has of a rendered directory, for doctor.
 	Check func(*Probe) error
 	// Loads returns the instruction files that it reads by itself, whether or not
@@ -33,7 +32,7 @@ type Host struct {
 	Loads func(Place) []string
 	// Trusts reports whether it reads the repository's part of Finds and Loads at
 	// all. Reach applies it.
-	Trusts func(Place, *stamp.Stamp) bool
+	Trusts func(Place) bool
 	// Prepare adds what only this harness needs to a launch.
 	Prepare func(*Launch) error
 	// Headless returns the arguments that make its bare program answer the prompt on
@@ -47,10 +46,10 @@ type Host struct {
 }
 
 // Reach returns as much of a place as the harness reads by itself: in a folder
-// that it does not trust, the home directory alone. watch may be nil.
-func (h *Host) Reach(p Place, watch *stamp.Stamp) Place {
-	if h.Trusts != nil && !h.Trusts(p, watch) {
-		return Place{Home: p.Home}
+// that it does not trust, the home directory alone.
+func (h *Host) Reach(p Place) Place {
+	if h.Trusts != nil && !h.Trusts(p) {
+		return Place{Home: p.Home, Watch: p.Watch}
 	}
 	return p
 }

@@ -20,20 +20,20 @@ type Own struct {
 	Server *pack.Server // or its definition
 }
 
-// Own lists the items in the places where the harness looks. watch may be nil.
-func (h *Host) Own(p Place, watch *stamp.Stamp) (items []Own) {
+// Own lists the items in the places where the harness looks.
+func (h *Host) Own(p Place) (items []Own) {
 	if h.Finds == nil {
 		return nil
 	}
 	for _, at := range h.Finds(p) {
 		if at.Kind == pack.MCP {
-			data, _ := watch.ReadFile(at.Path)
+			data, _ := p.Watch.ReadFile(at.Path)
 			servers, _, _ := pack.ReadServers(data) // what the harness cannot read, it does not find
 			for name, server := range servers {
 				items = append(items, Own{Location: at, Name: name, Server: server})
 			}
 		} else {
-			items = list(items, at, at.Path, 0, watch)
+			items = list(items, at, at.Path, 0, p.Watch)
 		}
 	}
 	return items

@@ -18,6 +18,8 @@ type Place struct {
 	Cwd  string // with links resolved
 	Root string // of its git repository; Cwd outside one
 	Home string
+	// Watch, if not nil, learns of each file and variable that is read for this place.
+	Watch *stamp.Stamp
 }
 
 // At returns the place for a working directory.
@@ -54,7 +56,7 @@ func (p Place) Chain(names ...string) (paths []string) {
 
 // Dir returns the directory that a variable names, or else fallback below Home.
 func (p Place) Dir(variable, fallback string) string {
-	if dir := os.Getenv(variable); dir != "" {
+	if dir := p.Watch.Getenv(variable); dir != "" {
 		return dir
 	}
 	return filepath.Join(p.Home, fallback)

@@ -138,13 +138,13 @@ func (r *Reader) Leave(format string, args ...any) {
 
 // Seen returns what the harness would load by itself of all that import knows.
 // Documents in directories are not read.
-func (h *Host) Seen(p Place, watch *stamp.Stamp) (seen []*Original) {
+func (h *Host) Seen(p Place) (seen []*Original) {
 	if h.Sees == nil {
 		return nil
 	}
-	for _, s := range h.Sees(p, watch) {
+	for _, s := range h.Sees(p) {
 		if s.Read == nil {
-			for _, o := range list(nil, Location{Kind: s.Kind}, s.Path, 0, watch) {
+			for _, o := range list(nil, Location{Kind: s.Kind}, s.Path, 0, p.Watch) {
 				dir := filepath.Dir(o.File)
 				if s.Kind == pack.Skill {
 					dir = filepath.Dir(dir)
@@ -155,8 +155,8 @@ func (h *Host) Seen(p Place, watch *stamp.Stamp) (seen []*Original) {
 			}
 			continue
 		}
-		for _, file := range s.Files(watch) {
-			r := Reader{File: file, Dir: s.Dir, Open: watch.ReadFile, Watch: watch}
+		for _, file := range s.Files(p.Watch) {
+			r := Reader{File: file, Dir: s.Dir, Open: p.Watch.ReadFile, Watch: p.Watch}
 			// What the harness cannot read, it does not find.
 			if data, err := r.Open(file); err == nil && s.Read(&r, data) == nil {
 				seen = append(seen, slices.DeleteFunc(r.Originals, func(o *Original) bool { return o.Kind == s.Without || o.Amends })...)

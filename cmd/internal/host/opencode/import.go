@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"agentpack/cmd/internal/host/native"
-	"agentpack/cmd/internal/stamp"
 	"agentpack/lock/pack"
 	"agentpack/nix/store"
 	"agentpack/render/harness"
@@ -31,11 +30,11 @@ func keeps() (sources []native.Source) {
 	return sources
 }
 
-func sees(p native.Place, _ *stamp.Stamp) (sources []native.Source) {
-	if !on("OPENCODE_DISABLE_PROJECT_CONFIG") {
+func sees(p native.Place) (sources []native.Source) {
+	if !on(p, "OPENCODE_DISABLE_PROJECT_CONFIG") {
 		sources = keeps()
 	}
-	if !on("OPENCODE_DISABLE_EXTERNAL_SKILLS", "OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS") {
+	if !on(p, "OPENCODE_DISABLE_EXTERNAL_SKILLS", "OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS") {
 		sources = append(sources, native.Source{Path: ".claude/skills", Kind: pack.Skill})
 	}
 	return native.In(p.Chain("."), sources...)

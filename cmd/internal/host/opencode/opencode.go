@@ -45,21 +45,21 @@ func configDir(p native.Place) string {
 }
 
 // on reports whether one of OpenCode's switches is on.
-func on(variables ...string) bool {
+func on(p native.Place, variables ...string) bool {
 	return slices.ContainsFunc(variables, func(name string) bool {
-		return os.Getenv(name) == "1" || strings.EqualFold(os.Getenv(name), "true")
+		return p.Watch.Getenv(name) == "1" || strings.EqualFold(p.Watch.Getenv(name), "true")
 	})
 }
 
 func finds(p native.Place) []native.Location {
 	var shared []string
-	if !on("OPENCODE_DISABLE_EXTERNAL_SKILLS") {
-		if shared = []string{".agents/skills"}; !on("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS") {
+	if !on(p, "OPENCODE_DISABLE_EXTERNAL_SKILLS") {
+		if shared = []string{".agents/skills"}; !on(p, "OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS") {
 			shared = append(shared, ".claude/skills")
 		}
 	}
 	locations := slices.Concat(p.InRepo(pack.Skill, shared...), p.InHome(pack.Skill, append(shared, configDir(p)+"/skills", configDir(p)+"/skill")...))
-	if on("OPENCODE_DISABLE_PROJECT_CONFIG") {
+	if on(p, "OPENCODE_DISABLE_PROJECT_CONFIG") {
 		return locations
 	}
 	for _, kind := range []pack.Kind{pack.Skill, pack.Command, pack.Agent} {
@@ -72,12 +72,12 @@ func finds(p native.Place) []native.Location {
 // exists, and in the project every file of the first name that it finds.
 func loads(p native.Place) []string {
 	personal, names := []string{filepath.Join(configDir(p), "AGENTS.md")}, []string{"AGENTS.md", "CONTEXT.md"}
-	if !on("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT") {
+	if !on(p, "OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT") {
 		personal, names = append(personal, filepath.Join(p.Home, ".claude/CLAUDE.md")), slices.Insert(names, 1, "CLAUDE.md")
 	}
 	files := native.First(personal...)
 	for _, name := range names {
-		if chain := p.Chain(name); native.First(chain...) != nil && !on("OPENCODE_DISABLE_PROJECT_CONFIG") {
+		if chain := p.Chain(name); native.First(chain...) != nil && !on(p, "OPENCODE_DISABLE_PROJECT_CONFIG") {
 			return append(files, chain...)
 		}
 	}
@@ -90,7 +90,7 @@ func prepare(l *native.Launch) error {
 		args = args[:end]
 	}
 	flags := strings.Fields(os.Getenv(launcher.Variable(l.Config.Harness, "FLAGS")))
-	if on(opencode.EnvPure) || slices.Contains(append(flags, args...), opencode.PureFlag) {
+	if on(l.Place, opencode.EnvPure) || slices.Contains(append(flags, args...), opencode.PureFlag) {
 		return opencode.ErrPure
 	}
 	if strings.ContainsAny(l.Dir, `?\`) {
@@ -149,7 +149,7 @@ func hiddenNames(l *native.Launch) (names []string) {
 		return nil
 	}
 	var wanted []string
-	for _, o := range Host().Own(l.Place, nil) {
+	for _, o := range Host().Own(l.Place) {
 		if o.Kind != pack.Skill {
 			continue
 		}
