@@ -16,7 +16,7 @@ func Markdown(fields []Field, body string) []byte {
 	if len(fields) == 0 && !strings.HasPrefix(strings.TrimLeft(body, " \t\n"), "---") {
 		return []byte(body)
 	}
-	out := append(make([]byte, 0, len(body)+512), "---\n"...)
+	out := append(make([]byte, 0, len(body)+256), "---\n"...)
 	for _, field := range fields {
 		out = append(appendString(out, field.Key), ": "...)
 		if text, ok := field.Value.(string); ok {

@@ -78,7 +78,7 @@ var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // copyTo writes exactly n.Size bytes of a file's content to w.
 func (n *Node) copyTo(w io.Writer) error {
-	if n.open == nil && n.path == "" {
+	if n.data != nil || n.Size == 0 {
 		_, err := w.Write(n.data)
 		return err
 	}

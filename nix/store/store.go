@@ -37,6 +37,7 @@ func (s Store) Find(name string, hash Hash) (Entry, bool) {
 func (e Entry) Tree() (*Node, error) { return scan(e.Path, nil, true) }
 
 // Holding is Tree for a caller who knows that the entry is a copy of n.
+// What n has in memory is read from there.
 func (e Entry) Holding(n *Node) *Node { return n.storedAt(e.Path) }
 
 // Add stores a tree made of generated files and files of this store. Nothing
@@ -117,7 +118,7 @@ func (n *Node) storedAt(path string) *Node {
 	case Link:
 		return n
 	case File, Exec:
-		return &Node{Kind: n.Kind, Size: n.Size, path: path, stored: true}
+		return &Node{Kind: n.Kind, Size: n.Size, data: n.data, path: path, stored: true}
 	}
 	children := make(map[string]*Node, len(n.children))
 	for name, child := range n.children {

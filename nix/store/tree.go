@@ -34,7 +34,7 @@ type Node struct {
 	Kind Kind
 	Size int64
 
-	// A file's bytes come from exactly one of data, path and open.
+	// A file's bytes come from data, else from path or open.
 	data   []byte // also a link's target
 	path   string
 	open   func() (io.ReadCloser, error)
@@ -78,7 +78,7 @@ func (n *Node) Open() (io.ReadCloser, error) {
 	switch {
 	case n.open != nil:
 		return n.open()
-	case n.path != "":
+	case n.data == nil && n.path != "":
 		return placeOf(n.path).open(os.O_RDONLY, 0)
 	}
 	return io.NopCloser(bytes.NewReader(n.data)), nil
@@ -121,12 +121,18 @@ func (n *Node) Children() iter.Seq2[string, *Node] {
 		if n == nil {
 			return
 		}
-		for _, name := range slices.Sorted(maps.Keys(n.children)) {
+		for _, name := range n.names() {
 			if !yield(name, n.children[name]) {
 				return
 			}
 		}
 	}
+}
+
+func (n *Node) names() []string {
+	names := slices.AppendSeq(make([]string, 0, len(n.children)), maps.Keys(n.children))
+	slices.Sort(names)
+	return names
 }
 
 // All yields every node below n with its path, parents first, in byte order.

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -42,7 +40,7 @@ func (w writer) dir(n *Node, at place) error {
 		defer f.Close()
 		inside.dir, inside.skip = f.fd, len(at.path)+1
 	}
-	names := slices.AppendSeq(make([]string, 0, n.Len()), maps.Keys(n.children))
+	names := n.names()
 	err := share(len(names), func(i int) error { return w.child(n.children[names[i]], names[i], inside) })
 	if err == nil && w.perm&0o200 == 0 {
 		err = at.do("chmod", func(dir int, name string) error { return unix.Fchmodat(dir, name, w.perm, 0) })

@@ -25,9 +25,12 @@ func Table(entries []Entry, size int) string {
 	}
 	counts, everywhere := make([]map[string]int, len(names)), map[string]int{}
 	for i, name := range names {
-		counts[i] = countSubjects(sections[name])
-		for word, n := range counts[i] {
-			everywhere[word] += n
+		// A subject is what several entries here have, and few elsewhere.
+		counts[i] = map[string]int{}
+		for word, n := range countSubjects(sections[name]) {
+			if everywhere[word] += n; n >= max(2, len(sections[name])/30) {
+				counts[i][word] = n
+			}
 		}
 	}
 	var b strings.Builder
@@ -99,7 +102,8 @@ func fitting(list []string, room int) []string {
 	return list
 }
 
-// hint says in at most room bytes what a section holds.
+// hint says in at most room bytes what a section holds. here and everywhere
+// count the entries that have a word.
 func hint(section []Entry, here, everywhere map[string]int, total, room int) string {
 	names := make([]string, len(section))
 	for i, e := range section {
@@ -109,10 +113,9 @@ func hint(section []Entry, here, everywhere map[string]int, total, room int) str
 	if len(fitting(names, room)) == len(names) {
 		return strings.Join(names, ", ")
 	}
-	// A subject is what several entries here have, and few elsewhere.
 	weights := map[string]float64{}
 	for word, n := range here {
-		if n >= max(2, len(section)/30) && everywhere[word] <= max(total/4, len(section)/2) && !strings.Contains(section[0].Section, word) {
+		if everywhere[word] <= max(total/4, len(section)/2) && !strings.Contains(section[0].Section, word) {
 			weights[word] = float64(n) * math.Log(float64(total)/float64(everywhere[word]))
 		}
 	}

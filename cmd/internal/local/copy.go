@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
@@ -145,6 +146,12 @@ func (s *scanner) divide(tree *store.Node) (batches []*batch) {
 	return batches
 }
 
+// Each rendering reads every file again to hash it, and opening a small one costs
+// more than reading it. So the process keeps some of them.
+const smallFile, mostInMemory = 4 << 10, 2 << 20
+
+var inMemory atomic.Int64
+
 // store copies the batch, unless the store still has the copy with this hash.
 func (b *batch) store(dir, sri string) (err error) {
 	if hash, err := store.ParseHash(sri); err == nil {
@@ -154,7 +161,7 @@ func (b *batch) store(dir, sri string) (err error) {
 		}
 	}
 	// What is in memory is checked before it is written, and hashed without being read back.
-	loaded := make(map[string]*store.Node, b.files.Len())
+	loaded, kept := make(map[string]*store.Node, b.files.Len()), make(map[string]*store.Node, b.files.Len())
 	for name, n := range b.files.Children() {
 		if streamed(b.paths[name], n) {
 			b.entry, b.files, err = home.Store().Import(store.SourceName, b.files, nil)
@@ -167,9 +174,12 @@ func (b *batch) store(dir, sri string) (err error) {
 		if err := pack.LiteralInFrontmatter(b.paths[name], data); err != nil {
 			return fmt.Errorf("%s/%s: %w", dir, b.paths[name], err)
 		}
-		loaded[name] = store.Bytes(n.Kind, data)
+		loaded[name], kept[name] = store.Bytes(n.Kind, data), n
+		if n.Size <= smallFile && inMemory.Add(n.Size) <= mostInMemory {
+			kept[name] = loaded[name]
+		}
 	}
 	b.entry, err = home.Store().Add(store.SourceName, store.NewDir(loaded))
-	b.files = b.entry.Holding(b.files)
+	b.files = b.entry.Holding(store.NewDir(kept))
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -103,7 +102,7 @@ func (p *Project) build(ctx context.Context, r *Receipt, modeName string, hosts 
 	hosts = orDefault(hosts, in.Manifest.Harnesses)
 	built, misses := make([]Built, len(hosts)), make([][]string, len(hosts))
 	var g errgroup.Group
-	g.SetLimit(runtime.GOMAXPROCS(0))
+	g.SetLimit(2) // writing spreads over the cores by itself, and each rendering takes memory
 	for i, h := range hosts {
 		g.Go(func() (err error) {
 			misses[i] = p.Misses(in, h.Info().Name)
