@@ -98,7 +98,7 @@ func (p *Project) build(ctx context.Context, r *Receipt, modeName string, hosts 
 		return nil, in, err
 	}
 	// The kernel does most of this work, so a tighter heap costs next to nothing.
-	debug.SetGCPercent(40)
+	debug.SetGCPercent(30)
 	hosts = orDefault(hosts, in.Manifest.Harnesses)
 	built, misses := make([]Built, len(hosts)), make([][]string, len(hosts))
 	var g errgroup.Group
