@@ -10,14 +10,14 @@ func init() {
 	go touchHeap()
 }
 
-// growStack has the stack doubled now, while copying it means one frame.
+// growStack gives the stack the size that a launch needs, while copying it means one frame.
 //
 //go:noinline
 func growStack(i int) byte {
 	if i == 0 {
 		return 0
 	}
-	var frame [24 << 10]byte
+	var frame [56 << 10]byte
 	frame[i] = 1
 	return frame[i/2]
 }
