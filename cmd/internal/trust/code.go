@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"agentpack/cmd/internal/home"
+	"agentpack/cmd/internal/origins"
 	"agentpack/cmd/internal/stamp"
 	"agentpack/lock"
 	"agentpack/lock/pack"
@@ -27,10 +28,10 @@ type Code struct {
 }
 
 // IsCode reports whether a node is a file that an action could run without
-// naming it: any but Markdown.
+// naming it: any but Markdown and import's record.
 func IsCode(name string, n *store.Node) bool {
 	ext := strings.ToLower(path.Ext(name))
-	return n.Kind == store.Exec || n.Kind == store.File && ext != ".md" && ext != ".mdc"
+	return n.Kind == store.Exec || n.Kind == store.File && ext != ".md" && ext != ".mdc" && name != origins.FileName
 }
 
 // inPackage returns a digest of what launches can run of their package: all of a
@@ -48,7 +49,7 @@ func (c *Code) inPackage(p *pack.Package, l *lock.Lock, launches []launch) (stri
 		c.packages = map[*pack.Package]*localCode{}
 	}
 	if c.packages[p] == nil {
-		c.packages[p] = readLocal(p.Tree)
+		c.packages[p] = readLocal(p)
 	}
 	local := c.packages[p]
 	parts := []string{local.digest}

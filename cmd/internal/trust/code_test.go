@@ -28,6 +28,7 @@ func TestWhichMarkdownIsCode(t *testing.T) {
 		"skills/a/SKILL.md": "", "skills/b/SKILL.md": "", "unused.py": "open('README.md')",
 		"run.sh":  "# See README.md\n. \"$(dirname \"$0\")/run.md\"",
 		"show.sh": "#!/bin/sh\nset -e\ncat \"$(dirname \"$0\")/README.md\"",
+		"test.sh": "[ -f \"$1/SKILL.md\" ] && touch README.md; . ./outer.md",
 		"main.js": "require('./lib')", "lib/index.js": "eval(read(`${root}/steps/${name}.md`))",
 		"main.py": "from tools.load import go", "tools/load.py": "exec(open(here / 'run.md').read())",
 	}
@@ -43,6 +44,7 @@ func TestWhichMarkdownIsCode(t *testing.T) {
 		`for f in ROOT/steps/*.md; do sh $f; done`:    {"steps/one.md"},
 		`sh ROOT/outer.md`:                            {"outer.md", "run.md"},
 		`sh ROOT/run.sh`:                              {"run.md"},
+		`sh ROOT/test.sh`:                             {"outer.md"},
 		`node ROOT/main.js`:                           {"steps/one.md"},
 		`python3 ROOT/main.py`:                        {"run.md"},
 		`cat ROOT/README.md`:                          nil,

@@ -19,16 +19,26 @@ type localCode struct {
 	digest string // of all but its Markdown
 	err    error
 
+	prose  map[string]bool     // the items' documents and the READMEs, which scripts name as data
 	byName map[string][]string // files by their name, in lower case
 	byDir  map[string][]string // and by their directory's
 	names  map[string][]string // the files that a file names
 	hashes map[string]string
 }
 
-func readLocal(root *store.Node) *localCode {
-	c := &localCode{tree: root, byName: map[string][]string{}, byDir: map[string][]string{}, names: map[string][]string{}, hashes: map[string]string{}}
+func readLocal(p *pack.Package) *localCode {
+	c := &localCode{tree: p.Tree, prose: map[string]bool{}, byName: map[string][]string{}, byDir: map[string][]string{}, names: map[string][]string{}, hashes: map[string]string{}}
+	docs := map[*store.Node]bool{}
+	for _, it := range p.Items {
+		if it.Doc != nil {
+			docs[it.Doc.File] = true
+		}
+	}
 	var code store.Tree
-	for file, n := range root.All() {
+	for file, n := range p.Tree.All() {
+		if docs[n] || strings.HasPrefix(path.Base(file), "README") {
+			c.prose[file] = true
+		}
 		if IsCode(file, n) {
 			code.Put(file, n)
 		}
@@ -51,16 +61,22 @@ func (c *localCode) hash(file string) string {
 }
 
 // markdown returns the Markdown that is no prose: what launches name, by
-// themselves or through the files that they name.
+// themselves or through the scripts that they name.
 func (c *localCode) markdown(launches []launch) (files []string) {
 	var next []string
 	for _, l := range launches {
 		next = append(next, c.namedBy(l.script, "")...)
 	}
-	reached := map[string]bool{}
-	for ; len(next) > 0; next = next[1:] {
-		if file := next[0]; !reached[file] {
-			reached[file] = true
+	// Only on the command line is it plain that Markdown is run. What a script names
+	// may as well be read, so the names in it are not followed.
+	named, reached := len(next), map[string]bool{}
+	for i := 0; i < len(next); i++ {
+		file := next[i]
+		runs := i < named || IsCode(file, c.tree.Get(file))
+		if reached[file] || !runs && c.prose[file] {
+			continue
+		}
+		if reached[file] = true; runs {
 			next = append(next, c.namedIn(file)...)
 		}
 	}
