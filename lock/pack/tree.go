@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -103,7 +104,7 @@ func (t *tidier) node(name string, n *store.Node, depth int) (*store.Node, error
 	if n.IsDir() {
 		return t.dir(source, n, depth+1)
 	}
-	n, err := tidyFile(n)
+	n, err := tidyFile(name, n)
 	if err != nil {
 		t.drop(name, err.Error())
 	}
@@ -171,11 +172,12 @@ func follow(root *store.Node, name string) (string, error) {
 	return at, nil
 }
 
-// tidyFile refuses a Git LFS pointer and makes an interpreter line portable.
-// It opens only executables and files of a pointer's size.
-func tidyFile(file *store.Node) (*store.Node, error) {
+// tidyFile refuses a Git LFS pointer, and makes a script's line ends and interpreter
+// line portable. It opens only executables, shell scripts and files of a pointer's size.
+func tidyFile(name string, file *store.Node) (*store.Node, error) {
 	pointerSized := file.Size >= 120 && file.Size <= 160
-	if !pointerSized && file.Kind != store.Exec {
+	isShell := path.Ext(name) == ".sh" || path.Ext(name) == ".bash"
+	if !pointerSized && !isShell && file.Kind != store.Exec {
 		return file, nil
 	}
 	r, err := file.Open()
@@ -191,6 +193,16 @@ func tidyFile(file *store.Node) (*store.Node, error) {
 		return nil, errors.New("it is a Git LFS pointer, whose content is not in the repository")
 	}
 	line, _, whole := bytes.Cut(head, []byte("\n"))
+	// A shell takes CR for part of a word, and the kernel misses a "#!" behind a BOM.
+	bare, bom := bytes.CutPrefix(line, []byte("\ufeff"))
+	if (bom || bytes.HasSuffix(line, []byte("\r"))) && (isShell || file.Kind == store.Exec && bytes.HasPrefix(bare, []byte("#!"))) {
+		if data, err := file.Read(); err == nil && utf8.Valid(data) { // else it carries a binary
+			text := strings.ReplaceAll(strings.TrimLeft(string(data), "\ufeff"), "\r\n", "\n")
+			if len(text) < len(data) {
+				return tidyFile(name, store.Bytes(file.Kind, []byte(text)))
+			}
+		}
+	}
 	portable := portableShebang(string(line))
 	if file.Kind != store.Exec || !whole || portable == "" {
 		return file, nil

@@ -55,7 +55,7 @@ func TestInterpreterLines(t *testing.T) {
 	} {
 		for kind, want := range map[store.Kind]string{store.Exec: want, store.File: line} {
 			body := "\n" + strings.Repeat("echo\n", 24)
-			file, err := tidyFile(store.Bytes(kind, []byte(line+body)))
+			file, err := tidyFile("run", store.Bytes(kind, []byte(line+body)))
 			if err != nil {
 				t.Fatal(err)
 			}
