@@ -1,9 +1,9 @@
 package local
 
 import (
-	"bytes"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,7 +14,6 @@ import (
 	"agentpack/lock/pack"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
 
@@ -61,7 +60,9 @@ func outerIgnores(dir string, watch *stamp.Stamp) (prefix []string, patterns []g
 	if root != dir {
 		prefix = strings.Split(strings.TrimPrefix(dir[len(root):], "/"), "/")
 	}
-	patterns = append(readIgnores(userIgnoreFile(watch), nil, watch), readIgnores(root+"/.git/info/exclude", nil, watch)...)
+	for _, file := range ignoreFiles(root, watch) {
+		patterns = append(patterns, readIgnores(file, nil, watch)...)
+	}
 	for i := range prefix {
 		patterns = append(patterns, readIgnores(filepath.Join(root, filepath.Join(prefix[:i]...), ".gitignore"), prefix[:i], watch)...)
 	}
@@ -72,20 +73,37 @@ func outerIgnores(dir string, watch *stamp.Stamp) (prefix []string, patterns []g
 	})
 }
 
-func userIgnoreFile(watch *stamp.Stamp) string {
+// ignoreFiles returns the user's and the repository's own ignore file. Only git can
+// say which those are, after its includes and in a linked worktree.
+func ignoreFiles(root string, watch *stamp.Stamp) []string {
 	gitDir := filepath.Join(home.XDG("XDG_CONFIG_HOME", ".config"), "git")
-	file := filepath.Join(gitDir, "ignore")
-	for _, name := range []string{filepath.Join(gitDir, "config"), filepath.Join(home.User(), ".gitconfig")} {
-		data, _ := watch.ReadFile(name)
-		cfg := config.New()
-		if config.NewDecoder(bytes.NewReader(data)).Decode(cfg) == nil && cfg.Section("core").HasOption("excludesfile") {
-			file = cfg.Section("core").Option("excludesfile")
+	user, common := filepath.Join(gitDir, "ignore"), root+"/.git"
+	watch.Watch(gitDir + "/config")
+	watch.Watch(home.User() + "/.gitconfig")
+	watch.Getenv("GIT_CONFIG_GLOBAL")
+	abs := func(file string) string {
+		if rest, ok := strings.CutPrefix(file, "~/"); ok {
+			return filepath.Join(home.User(), rest)
+		} else if filepath.IsAbs(file) {
+			return file
+		}
+		return filepath.Join(root, file)
+	}
+	// Each setting is its origin, a NUL, its key, a newline, its value and a NUL.
+	out, _ := exec.Command("git", "-C", root, "config", "--list", "--show-origin", "-z").Output()
+	for fields := strings.Split(string(out), "\x00"); len(fields) > 1; fields = fields[2:] {
+		origin, isFile := strings.CutPrefix(fields[0], "file:")
+		if isFile {
+			watch.Watch(abs(origin))
+		}
+		switch key, value, _ := strings.Cut(fields[1], "\n"); key {
+		case "core.excludesfile":
+			user = abs(value)
+		case "core.repositoryformatversion":
+			common = filepath.Dir(abs(origin))
 		}
 	}
-	if rest, ok := strings.CutPrefix(file, "~/"); ok {
-		return filepath.Join(home.User(), rest)
-	}
-	return file
+	return []string{user, common + "/info/exclude"}
 }
 
 func readIgnores(file string, domain []string, watch *stamp.Stamp) (patterns []gitignore.Pattern) {
