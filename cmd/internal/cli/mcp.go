@@ -87,6 +87,7 @@ func mcpAddFlags(flags *pflag.FlagSet) runFunc {
 }
 
 func (a *app) mcpAdd(p *project.Project, name string, s *pack.Server) error {
+	p.Anchor(s)
 	data, err := manifest.SetServer(p.ManifestData, name, s)
 	if err != nil {
 		return err
