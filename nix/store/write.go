@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -90,12 +89,23 @@ func (w writer) file(n *Node, at place) error {
 
 // RemoveAll deletes a tree whose directories have no write bits.
 func RemoveAll(dir string) error {
-	// Files are left alone: they are hard links shared with other entries.
-	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, _ error) error {
-		if d != nil && d.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what still stands in its way
+	// Files keep their modes: they are hard links shared with other entries.
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+		removeDir(dir)
+	}
+	return os.RemoveAll(dir) // it reports what still stands in the way
+}
+
+func removeDir(dir string) {
+	_ = os.Chmod(dir, 0o700)
+	entries, _ := os.ReadDir(dir)
+	_ = share(len(entries), func(i int) error {
+		if path := dir + "/" + entries[i].Name(); entries[i].IsDir() {
+			removeDir(path)
+		} else {
+			_ = unix.Unlink(path)
 		}
 		return nil
 	})
-	return os.RemoveAll(dir)
+	_ = unix.Rmdir(dir)
 }
