@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"agentpack/lock/pack"
@@ -57,6 +58,11 @@ func (r *Report) Dropped() (entries []Entry) {
 		}
 	}
 	return entries
+}
+
+// Unreadable returns those of them that reach no harness, since they could not be read.
+func (r *Report) Unreadable() []Entry {
+	return slices.DeleteFunc(r.Dropped(), func(e Entry) bool { return e.Item != nil })
 }
 
 // Tokens estimates what an enabled item adds to every conversation, at four

@@ -21,7 +21,7 @@ import (
 
 // A Finding is one thing to look at.
 type Finding struct {
-	Check   string `json:"check"` // unpinned, missing, argument or unicode
+	Check   string `json:"check"` // unpinned, missing, argument, unicode or unreadable
 	Package string `json:"package"`
 	Path    string `json:"path"`
 	Line    int    `json:"line,omitempty"`
@@ -71,6 +71,11 @@ func Mode(in render.Input, dir string) (*Result, error) {
 	}
 	actions, err := code.Items(items, in.Lock)
 	r := &Result{in.Mode, append([]trust.Action{}, append(actions, flags...)...), check(in, dir, items, prose)}
+	for _, e := range report.Unreadable() {
+		if e.Kind == pack.HookDef { // it may be a guard
+			r.Findings = append(r.Findings, Finding{"unreadable", e.Package, e.Path, 0, "a hook never runs: " + e.Reason})
+		}
+	}
 	return r, cmp.Or(err, prose.err)
 }
 

@@ -38,7 +38,9 @@ type Built struct {
 	Doubtful bool     `json:"doubtful,omitempty"`
 	Needs    []string `json:"needs,omitempty"` // the IDs of its actions
 	Notes    []string `json:"notes,omitempty"`
-	Dropped  []string `json:"dropped,omitempty"`
+	// Broken words the items of local packages that cannot be read. A launch says them.
+	Broken  []string `json:"broken,omitempty"`
+	Dropped []string `json:"dropped,omitempty"`
 
 	actions []trust.Action // those behind Needs, if it was built by this process
 }

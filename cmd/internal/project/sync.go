@@ -44,14 +44,18 @@ func (p *Project) Rebuild(ctx context.Context, modeName string, hosts []*native.
 // Ready returns the directory to launch, once the user has approved what it can do.
 func (p *Project) Ready(ctx context.Context, modeName string, h *native.Host) (string, error) {
 	r, hosts := p.receipt(), []*native.Host{h}
-	if built := r.lookup(p, modeName, hosts); built != nil && trust.Approved(p.Dir, built[0].Needs) {
-		return built[0].Dir, p.strict(built[0])
+	var in render.Input
+	built := r.lookup(p, modeName, hosts)
+	if built == nil || !trust.Approved(p.Dir, built[0].Needs) {
+		var err error
+		if built, in, err = p.build(ctx, r, modeName, hosts); err != nil {
+			return "", err
+		}
 	}
-	built, in, err := p.build(ctx, r, modeName, hosts)
-	if err != nil {
-		return "", err
+	for _, line := range built[0].Broken {
+		p.note("%s", line)
 	}
-	if err := p.strict(built[0]); err != nil || trust.Approved(p.Dir, built[0].Needs) {
+	if err := p.strict(built[0]); err != nil || built[0].actions == nil || trust.Approved(p.Dir, built[0].Needs) {
 		return built[0].Dir, err
 	}
 	all, err := p.Actions(in)
@@ -144,7 +148,8 @@ func (p *Project) add(in render.Input, h *native.Host) (Built, error) {
 		// Harnesses judge permissions by the real path, and a home directory may be a link.
 		entry.Path, err = filepath.EvalSymlinks(entry.Path)
 	}
-	return Built{Dir: entry.Path, Needs: ids(actions), Notes: out.Report.Notes, Dropped: Dropped(out.Report), actions: actions}, err
+	return Built{Dir: entry.Path, Needs: ids(actions), Notes: out.Report.Notes, Broken: broken(in, out.Report),
+		Dropped: Dropped(out.Report), actions: actions}, err
 }
 
 func ids(actions []trust.Action) (list []string) {
@@ -152,6 +157,19 @@ func ids(actions []trust.Action) (list []string) {
 		list = append(list, a.ID)
 	}
 	return list
+}
+
+// broken leaves out locked packages, whose faults are not the user's to mend.
+func broken(in render.Input, report *render.Report) (lines []string) {
+	for _, e := range report.Unreadable() {
+		if in.Lock.Find(e.Package) == nil {
+			lines = append(lines, fmt.Sprintf("%s: %s is left out: %s", e.Package, e.Path, e.Reason))
+		}
+	}
+	if len(lines) > 3 {
+		lines = append(lines[:2], fmt.Sprintf("and %d more items: see `agentpack list`", len(lines)-2))
+	}
+	return lines
 }
 
 // Dropped words each item that does not reach a harness.
