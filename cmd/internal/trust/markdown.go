@@ -61,22 +61,23 @@ func (c *localCode) hash(file string) string {
 }
 
 // markdown returns the Markdown that is no prose: what launches name, by
-// themselves or through the scripts that they name.
+// themselves or through the shell scripts that they name.
 func (c *localCode) markdown(launches []launch) (files []string) {
 	var next []string
 	for _, l := range launches {
-		next = append(next, c.namedBy(l.script, "")...)
+		next = append(next, c.namedBy(l.script)...)
 	}
 	// Only on the command line is it plain that Markdown is run. What a script names
-	// may as well be read, so the names in it are not followed.
+	// may as well be read, and a program in another language nearly always reads it.
 	named, reached := len(next), map[string]bool{}
 	for i := 0; i < len(next); i++ {
 		file := next[i]
-		runs := i < named || IsCode(file, c.tree.Get(file))
-		if reached[file] || !runs && c.prose[file] {
+		isCode := IsCode(file, c.tree.Get(file))
+		if reached[file] || !isCode && i >= named && c.prose[file] {
 			continue
 		}
-		if reached[file] = true; runs {
+		reached[file] = true
+		if isCode && slices.Contains([]string{"", ".sh", ".bash", ".zsh"}, path.Ext(file)) || !isCode && i < named {
 			next = append(next, c.namedIn(file)...)
 		}
 	}
@@ -88,22 +89,21 @@ func (c *localCode) namedIn(file string) []string {
 	if n := c.tree.Get(file); !done && n.Size <= store.MaxRead {
 		data, err := n.Read()
 		if c.err = cmp.Or(c.err, err); !bytes.Contains(data, []byte{0}) {
-			names = c.namedBy(pack.Text(data), strings.ToLower(path.Ext(file)))
+			names = c.namedBy(pack.Text(data))
 		}
 		c.names[file] = names
 	}
 	return names
 }
 
-// namedBy returns the files that a command line or a program in any language
-// may run. ext is the extension that its imports leave out.
-func (c *localCode) namedBy(text, ext string) []string {
-	if (ext == "" || ext == ".sh" || ext == ".bash") && onlyReads(text) {
+// namedBy returns the files that a shell script may run.
+func (c *localCode) namedBy(text string) []string {
+	if onlyReads(text) {
 		return nil
 	}
 	words := map[string]bool{}
 	for line := range strings.Lines(strings.ToLower(text)) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
 			continue
 		}
 		// A name ends at a space, unless it is quoted.
@@ -115,15 +115,8 @@ func (c *localCode) namedBy(text, ext string) []string {
 	}
 	found := map[string]bool{}
 	for word := range words {
-		spellings := []string{word}
-		if ext != "" && ext != ".md" && ext != ".mdc" {
-			module := strings.ReplaceAll(word, ".", "/")
-			spellings = append(spellings, word+ext, word+"/index"+ext, module+ext, module+"/__init__"+ext)
-		}
-		for _, spelling := range spellings {
-			for _, file := range c.matching(spelling) {
-				found[file] = true
-			}
+		for _, file := range c.matching(word) {
+			found[file] = true
 		}
 	}
 	return slices.Collect(maps.Keys(found))
