@@ -119,10 +119,11 @@ func readIgnores(file string, domain []string, watch *stamp.Stamp) (patterns []g
 // A pattern is one line of an ignore file. go-git's own also match all that lies
 // below a directory, so that "!skills/" would bring back an ignored skills/a/.env.
 type pattern struct {
-	glob    string
-	depth   int // of its file's directory
-	dirOnly bool
-	result  gitignore.MatchResult
+	glob     string
+	depth    int // of its file's directory
+	dirOnly  bool
+	anyDepth bool // it matches a name, and not a path
+	result   gitignore.MatchResult
 }
 
 func parsePattern(line string, depth int) pattern {
@@ -133,9 +134,8 @@ func parsePattern(line string, depth int) pattern {
 	if rest, negated := strings.CutPrefix(line, "!"); negated {
 		line, p.result = rest, gitignore.Include
 	}
-	if line, p.dirOnly = strings.CutSuffix(line, "/"); !strings.Contains(line, "/") {
-		line = "**/" + line
-	}
+	line, p.dirOnly = strings.CutSuffix(line, "/")
+	p.anyDepth = !strings.Contains(line, "/")
 	if strings.HasSuffix(line, "/**") {
 		line += "/*" // what is inside, and not the directory
 	}
@@ -144,6 +144,9 @@ func parsePattern(line string, depth int) pattern {
 }
 
 func (p pattern) Match(parts []string, isDir bool) gitignore.MatchResult {
+	if p.anyDepth {
+		p.depth = len(parts) - 1
+	}
 	if (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, strings.Join(parts[p.depth:], "/")) {
 		return p.result
 	}
