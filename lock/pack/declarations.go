@@ -163,18 +163,28 @@ func (d Declaration) Literal() (whole bool, err error) {
 	return problems == nil, nil
 }
 
-// LiteralInFrontmatter returns an error if a file is a document whose own hooks hold
-// a credential as literal text.
+// LiteralInFrontmatter returns an error if a file is a document whose own hooks or
+// servers hold a credential as literal text.
 func LiteralInFrontmatter(name string, data []byte) error {
-	if !IsMarkdown(name) || utf8.Valid(data) && !bytes.Contains(data, []byte("hooks")) {
+	keys := []string{"hooks", "mcpServers", "mcp-servers"} // the last is Copilot's
+	mentioned := func(key string) bool { return bytes.Contains(data, []byte(key)) }
+	if !IsMarkdown(name) || utf8.Valid(data) && !slices.ContainsFunc(keys, mentioned) {
 		return nil
 	}
 	doc, err := readDoc(store.Bytes(store.File, data), Skill, new([]byte))
 	if err != nil {
 		return nil //nolint:nilerr // Read reports that
 	}
-	_, err = Declaration{Kind: HookDef, Data: doc.hooks()}.Literal()
-	return err
+	_, first := Declaration{Kind: HookDef, Data: doc.hooks()}.Literal()
+	for _, key := range keys[1:] {
+		value, _ := doc.Get(key)
+		raw, _ := json.Marshal(value) // a Field's types always encode
+		for _, servers := range asList(raw) {
+			_, err := Declaration{Kind: MCP, Data: servers}.Literal()
+			first = cmp.Or(first, err)
+		}
+	}
+	return first
 }
 
 // Literal is Server.Literal for a hook. Its command does not count: one that
