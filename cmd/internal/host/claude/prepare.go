@@ -39,10 +39,19 @@ func hideSkills(l *native.Launch) error {
 	if len(l.Hidden)+len(l.Doubles) == 0 {
 		return nil
 	}
-	settings := map[string]any{}
+	settings, args := map[string]any{}, l.Args
 	if given := l.Take(nil, "--settings"); len(given) > 0 {
 		var err error
-		if settings, err = readSettings(l, given[len(given)-1]); err != nil {
+		if settings, err = readSettings(given[len(given)-1]); err != nil {
+			return err
+		}
+		if name, file := overruled(l.Place, settings); name != "" {
+			if l.Args = args; len(l.Hidden) > 0 {
+				l.Note("the repository's skills stay on, because hiding them would let %s of %s replace that of --settings: set it in only one of the two", name, file)
+			}
+			return nil
+		}
+		if err := withoutSecrets(l, settings); err != nil {
 			return err
 		}
 	}
@@ -62,9 +71,8 @@ func hideSkills(l *native.Launch) error {
 	return nil
 }
 
-// readSettings reads the value of --settings. Credentials under "env" and in
-// commands and headers go into the environment, so that no file of ours holds them.
-func readSettings(l *native.Launch, value string) (settings map[string]any, err error) {
+// readSettings reads what --settings takes: a file's name, or JSON.
+func readSettings(value string) (settings map[string]any, err error) {
 	data := []byte(value)
 	if !strings.HasPrefix(strings.TrimSpace(value), "{") {
 		if data, err = os.ReadFile(value); err != nil {
@@ -74,15 +82,52 @@ func readSettings(l *native.Launch, value string) (settings map[string]any, err 
 	if settings, err = hook.Object([]byte(pack.Text(data))); err != nil || settings == nil {
 		return nil, fmt.Errorf("--settings does not hold a JSON object")
 	}
+	return settings, nil
+}
+
+// secretEnv returns the variables under "env" that hold a credential.
+func secretEnv(settings map[string]any) map[string]string {
+	found := map[string]string{}
 	env, _ := settings["env"].(map[string]any)
 	for name, value := range env {
 		if text, _ := value.(string); secrets.InSetting(name, text) != nil {
-			delete(env, name)
-			l.Setenv(name, text)
+			found[name] = text
 		}
 	}
+	return found
+}
+
+// overruled returns a credential of settings that cannot travel in the environment,
+// and the file that is why. In Claude Code 2.1.358 --settings beats the other
+// settings files, but each of those beats the environment.
+func overruled(p native.Place, settings map[string]any) (name, file string) {
+	moved := secretEnv(settings)
+	if len(moved) == 0 {
+		return "", ""
+	}
+	for _, file := range append(p.Chain(".claude/settings.json", ".claude/settings.local.json"), configDir(p)+"/settings.json") {
+		data, _ := p.Watch.ReadFile(file)
+		other, _ := hook.Object([]byte(pack.Text(data))) // what cannot be read sets nothing
+		env, _ := other["env"].(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(moved)) {
+			if value, set := env[name]; set && value != moved[name] {
+				return name, file
+			}
+		}
+	}
+	return "", ""
+}
+
+// withoutSecrets moves the credentials under "env" and in commands and headers
+// into the environment, so that no file of ours holds them, and refuses any other.
+func withoutSecrets(l *native.Launch, settings map[string]any) error {
+	env, _ := settings["env"].(map[string]any)
+	for name, text := range secretEnv(settings) {
+		delete(env, name)
+		l.Setenv(name, text)
+	}
 	carry(l, settings)
-	return settings, native.Copyable("--settings", settings)
+	return native.Copyable("--settings", settings)
 }
 
 // carry moves each shell command and each hook's header that holds a credential.
