@@ -39,7 +39,7 @@ func hideSkills(l *native.Launch) error {
 	if len(l.Hidden)+len(l.Doubles) == 0 {
 		return nil
 	}
-	settings, args := map[string]any{}, l.Args
+	settings, args, env := map[string]any{}, l.Args, maps.Clone(l.Env)
 	if given := l.Take(nil, "--settings"); len(given) > 0 {
 		var err error
 		if settings, err = readSettings(given[len(given)-1]); err != nil {
@@ -51,8 +51,11 @@ func hideSkills(l *native.Launch) error {
 			}
 			return nil
 		}
-		if err := withoutSecrets(l, settings); err != nil {
+		if err := withoutSecrets(l, settings); err != nil && len(l.Hidden) > 0 {
 			return err
+		} else if err != nil {
+			l.Args, l.Env = args, env // an item that is listed twice is no reason to stop
+			return nil
 		}
 	}
 	overrides, _ := settings["skillOverrides"].(map[string]any)
@@ -127,7 +130,9 @@ func withoutSecrets(l *native.Launch, settings map[string]any) error {
 		l.Setenv(name, text)
 	}
 	carry(l, settings)
-	return native.Copyable("--settings", settings)
+	rest := maps.Clone(settings)
+	delete(rest, "skillOverrides") // its keys are names, such as "reset-password"
+	return native.Copyable("--settings", rest)
 }
 
 // carry moves each shell command and each hook's header that holds a credential.

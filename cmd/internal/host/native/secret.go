@@ -72,7 +72,7 @@ func credential(keys []string, value any) ([]string, bool) {
 		switch {
 		case key == "command":
 			context = secrets.Command
-		case key == "url":
+		case key == "url" && (keys[0] == "hooks" || keys[0] == "mcpServers"): // another's path may be any name
 			context = secrets.Setting
 		case !strings.ContainsAny(value, " (") && vars.Credential(key, value),
 			slices.Contains(keys, "headers") && vars.Credential(key, value) && !strings.Contains(value, "$"):
