@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -171,8 +170,8 @@ func (b *batch) store(dir, sri string) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := pack.LiteralInFrontmatter(b.paths[name], data); err != nil {
-			return fmt.Errorf("%s/%s: %w", dir, b.paths[name], err)
+		if err := refuseInFrontmatter(dir, b.paths[name], data); err != nil {
+			return err
 		}
 		loaded[name], kept[name] = store.Bytes(n.Kind, data), n
 		if n.Size <= smallFile && inMemory.Add(n.Size) <= mostInMemory {

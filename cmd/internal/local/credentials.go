@@ -28,6 +28,13 @@ func refuseCredentials(dir string, tree *store.Node) error {
 	return nil
 }
 
+func refuseInFrontmatter(dir, path string, data []byte) error {
+	if err := pack.LiteralInFrontmatter(path, data); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Join(dir, path), err)
+	}
+	return nil
+}
+
 // inText looks at the quoted strings of JSON that may be broken.
 func inText(d pack.Declaration, tree *store.Node) error {
 	for n, line := range strings.Split(pack.Text(d.Data), "\n") {

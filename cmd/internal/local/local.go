@@ -13,6 +13,7 @@ import (
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
+	"agentpack/lock/pack"
 	"agentpack/nix/store"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -21,7 +22,19 @@ import (
 // Scan lists the package in dir, and refuses one that declares a hook or server with a
 // literal credential before that can be copied anywhere. watch may be nil.
 func Scan(dir string, watch *stamp.Stamp) (*store.Node, error) {
-	return (&scanner{dir: dir, watch: watch}).scan()
+	tree, err := (&scanner{dir: dir, watch: watch}).scan()
+	if err != nil {
+		return tree, err
+	}
+	for path, n := range tree.All() {
+		if n.IsFile() && pack.IsMarkdown(path) {
+			data, _ := n.Read() // pack.Read reports a document that cannot be read
+			if err := refuseInFrontmatter(dir, path, data); err != nil {
+				return tree, err
+			}
+		}
+	}
+	return tree, nil
 }
 
 type scanner struct {
