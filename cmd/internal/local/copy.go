@@ -134,6 +134,8 @@ func (s *scanner) divide(tree *store.Node) (batches []*batch) {
 		} else {
 			sum := s.watch.State(s.dir + "/" + path)
 			state, known = binary.LittleEndian.AppendUint64(state, sum), known && sum != 0
+			// n is from a later look than sum, and has to describe the copy too.
+			state = append(binary.AppendVarint(state, n.Size), byte(n.Kind))
 		}
 		if size >= mostBytes || len(files) >= leastFiles && digest[0]%leastFiles == 0 {
 			end()

@@ -68,3 +68,24 @@ func TestAnEditCopiesOnlyItsBatch(t *testing.T) {
 		before = c.Entries
 	}
 }
+
+// A file may change between being watched and being listed.
+func TestAnOldCopyIsNotTakenForAFileOfAnotherSize(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("AGENTPACK_HOME", t.TempDir())
+	t.Cleanup(func() { _ = store.RemoveAll(home.Data()) })
+	watch := &stamp.Stamp{} // it keeps the first state of a path
+	for _, text := range []string{"the first text", "short"} {
+		if err := os.WriteFile(dir+"/f", []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		c, err := (&scanner{dir: dir, watch: watch}).copy()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := c.Tree.Get("f").Read(); err != nil || string(got) != text {
+			t.Errorf("got %q, %v; want %q", got, err, text)
+		}
+	}
+}
