@@ -91,7 +91,11 @@ func (n *Node) copyTo(w io.Writer) error {
 	defer buffers.Put(buf)
 	done, err := io.CopyBuffer(w, io.LimitReader(r, n.Size), buf[:])
 	if err == nil && done < n.Size {
-		return &fs.PathError{Op: "read", Path: n.path, Err: errors.New("it changed while being read; try again")}
+		return n.shrunk()
 	}
 	return err
+}
+
+func (n *Node) shrunk() error {
+	return &fs.PathError{Op: "read", Path: n.path, Err: errors.New("it changed while being read; try again")}
 }

@@ -139,3 +139,19 @@ func TestAddsAtOnceAgree(t *testing.T) {
 		t.Errorf("the store holds %v", all)
 	}
 }
+
+func TestReadNamesAFileThatShrank(t *testing.T) {
+	for _, left := range []int64{0, 2} {
+		dir := t.TempDir()
+		if err := os.WriteFile(dir+"/f", []byte("text"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		tree, err := Scan(dir, nil)
+		if err := errors.Join(err, os.Truncate(dir+"/f", left)); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := tree.Get("f").Read(); err == nil || !strings.Contains(err.Error(), dir+"/f: it changed") {
+			t.Errorf("%d bytes left: %v", left, err)
+		}
+	}
+}

@@ -7,6 +7,7 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
 	"iter"
@@ -95,7 +96,9 @@ func (n *Node) Read() ([]byte, error) {
 	}
 	defer r.Close()
 	data := make([]byte, n.Size)
-	_, err = io.ReadFull(r, data)
+	if _, err = io.ReadFull(r, data); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = n.shrunk()
+	}
 	return data, err
 }
 
