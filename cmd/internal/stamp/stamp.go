@@ -55,6 +55,12 @@ func (s *Stamp) Watch(path string) {
 	}
 }
 
+// WatchIsDir records only whether a path is a directory, and nothing of what it holds.
+func (s *Stamp) WatchIsDir(path string) { s.Watch(path + isDir) }
+
+// isDir ends such a path, which then leads to a directory or nowhere.
+const isDir = "/./"
+
 // Getenv watches and reads a variable.
 func (s *Stamp) Getenv(name string) string {
 	s.Watch("$" + name)
@@ -108,6 +114,9 @@ func lookAt(dir int, path string) (sum uint64, settled time.Time) {
 	var st unix.Stat_t
 	if unix.Fstatat(dir, path, &st, 0) != nil {
 		return 0, time.Time{}
+	}
+	if strings.HasSuffix(path, isDir) {
+		return 1, time.Time{}
 	}
 	sum = 14695981039346656037
 	for _, n := range []uint64{st.Ino, uint64(st.Size), uint64(st.Mode), uint64(st.Ctim.Nano()), uint64(st.Mtim.Nano())} {

@@ -1,6 +1,7 @@
 package stamp
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -57,5 +58,18 @@ func TestAnyChangeShows(t *testing.T) {
 		if change(); Fresh(data) {
 			t.Errorf("%s does not show", name)
 		}
+	}
+}
+
+func TestWatchIsDirSeesOnlyTheKind(t *testing.T) {
+	dir := t.TempDir()
+	var s Stamp
+	s.WatchIsDir(dir)
+	data := s.Encode()
+	if err := os.WriteFile(dir+"/new", nil, 0o666); err != nil || !Fresh(data) {
+		t.Errorf("a new file shows (%v)", err)
+	}
+	if err := errors.Join(os.RemoveAll(dir), os.WriteFile(dir, nil, 0o666)); err != nil || Fresh(data) {
+		t.Errorf("a file in its place does not show (%v)", err)
 	}
 }

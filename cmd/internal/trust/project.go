@@ -133,7 +133,8 @@ func (c *Code) digest(file string) string {
 	}
 	c.files[file] = ""
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
-		return "" // it is there to be worked in, and would spoil every stamp
+		c.Watch.WatchIsDir(file) // it is there to be worked in, which would spoil every stamp
+		return ""
 	}
 	c.Watch.Watch(file) // also if there is none, since one may come
 	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
