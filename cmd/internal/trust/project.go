@@ -57,20 +57,28 @@ func codeWords(c *shell.Command, anyArgument bool) (words []string) {
 	if wantsScript && c.File != "" {
 		words = append(words, c.File)
 	}
-	for _, word := range c.Words[1:] {
+	for i, word := range c.Words[1:] {
+		flag := c.Words[i]
 		if strings.HasPrefix(word, "-") {
-			if _, word, _ = strings.Cut(word, "="); !anyArgument {
+			if flag, word, _ = strings.Cut(word, "="); !anyArgument {
 				continue
 			}
 		} else if wantsScript && !among(word, "run python python3 tsx") {
 			words, wantsScript = append(words, entries(c.Program(), word)...), false
 			continue
 		}
-		if anyArgument && !among(strings.ToLower(path.Ext(word)), ".db .sqlite .sqlite3 .duckdb .log .csv .tsv .jsonl .parquet") {
+		if anyArgument && !isData(flag, word) {
 			words = append(words, word)
 		}
 	}
 	return slices.DeleteFunc(words, func(word string) bool { return word == "" || strings.Contains(word, "://") })
+}
+
+// isData judges a file by its extension, or by the word before it.
+func isData(flag, file string) bool {
+	flag = strings.TrimSuffix(strings.TrimSuffix(flag, "-file"), "-path")
+	return among(strings.ToLower(path.Ext(file)), ".db .sqlite .sqlite3 .duckdb .log .csv .tsv .jsonl .parquet") ||
+		among(flag, "--memory --storage --storage-state --state --cache --history --data --db --database --log --output")
 }
 
 // entries returns the files that an interpreter may start when it is given script.
