@@ -129,7 +129,7 @@ func (r Rendering) readLocal(m *manifest.Manifest, given map[string]string) (pac
 		if d.Git != "" || d.Path == "" && !isDir(dir) {
 			continue
 		}
-		tree, err := local.Scan(dir, nil)
+		tree, err := local.Scan(dir)
 		if err != nil {
 			return nil, err
 		}

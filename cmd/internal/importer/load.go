@@ -74,7 +74,7 @@ func (l *loader) node(path string, shared *store.Node) (*store.Node, error) {
 	}
 	if !shared.IsDir() {
 		// It returns the tree along with a complaint of a credential, which is dealt with later.
-		if shared, err = local.Scan(target, nil); shared == nil {
+		if shared, err = local.Scan(target); shared == nil {
 			return nil, err
 		}
 	}

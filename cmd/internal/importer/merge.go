@@ -107,7 +107,7 @@ func (pl *Plan) delivered() map[string]bool {
 	keys := map[string]bool{}
 	for _, base := range []string{pl.project.Dir, pl.project.Root} {
 		dir := filepath.Join(base, pack.DotAgents)
-		tree, _ := local.Scan(dir, nil)
+		tree, _ := local.Scan(dir)
 		if tree == nil {
 			continue
 		}

@@ -85,7 +85,7 @@ func (pl *Plan) stays(s script) string {
 	if _, err := pl.follow(s.file); err != nil {
 		return err.Error()
 	}
-	files, _ := local.Scan(s.unit(), nil)
+	files, _ := local.Scan(s.unit())
 	if _, err := os.Stat(filepath.Join(s.unit(), "node_modules")); err == nil {
 		return "it needs its node_modules"
 	}

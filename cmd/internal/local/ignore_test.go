@@ -50,7 +50,7 @@ func TestIgnoresAgreeWithGit(t *testing.T) {
 		for _, file := range []string{".git/info/exclude", ".gitignore", "kit/.gitignore", "kit/skills/.gitignore"} {
 			write(file, strings.Join(rapid.SliceOfN(line, 0, 3).Draw(t, file), "\n"))
 		}
-		tree, err := Scan(filepath.Join(repo, "kit"), nil)
+		tree, err := Scan(filepath.Join(repo, "kit"))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -20,9 +20,9 @@ import (
 )
 
 // Scan lists the package in dir, and refuses one that declares a hook or server with a
-// literal credential before that can be copied anywhere. watch may be nil.
-func Scan(dir string, watch *stamp.Stamp) (*store.Node, error) {
-	tree, err := (&scanner{dir: dir, watch: watch}).scan()
+// literal credential before that can be copied anywhere.
+func Scan(dir string) (*store.Node, error) {
+	tree, err := (&scanner{dir: dir}).scan()
 	if err != nil {
 		return tree, err
 	}
