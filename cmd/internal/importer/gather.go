@@ -145,6 +145,10 @@ func (pl *Plan) documents(s native.Source) (found []*original, err error) {
 		if dir := pkg.Tree.Get(it.Path); dir.IsDir() {
 			o.files, o.File = dir, filepath.Join(o.File, harness.SkillFile)
 		}
+		if err := unconcealed(it.Doc); err != nil {
+			pl.leave(o.File, "%v", err)
+			continue
+		}
 		if it.Kind == pack.Agent && it.Doc.Title != "" {
 			o.Name = pack.Slug(it.Doc.Title) // which is what harnesses call it
 		}
@@ -220,4 +224,11 @@ func noise(name string) bool {
 func personal(name string) bool {
 	return strings.Contains(name, ".local.") || path.Ext(name) == ".local" || name == ".env" ||
 		strings.HasPrefix(name, ".env.") && !slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name))
+}
+
+// unconcealed names a credential that conceal would miss, and for which the whole
+// imported package would be refused.
+func unconcealed(doc *pack.Doc) error {
+	text, _ := textOf(doc.File) // it has just been read
+	return pack.LiteralInFrontmatter(harness.SkillFile, []byte(secrets.Mask(text, secrets.In(secrets.Text, text))))
 }
