@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"agentpack/cmd/internal/home"
 	"agentpack/cmd/internal/stamp"
@@ -60,7 +61,9 @@ func outerIgnores(dir string, watch *stamp.Stamp) (prefix []string, patterns []g
 	if root != dir {
 		prefix = strings.Split(strings.TrimPrefix(dir[len(root):], "/"), "/")
 	}
-	for _, file := range ignoreFiles(root, watch) {
+	files, config := ignoreFilesOnce(root)
+	watch.Merge(config)
+	for _, file := range files {
 		patterns = append(patterns, readIgnores(file, nil, watch)...)
 	}
 	for i := range prefix {
@@ -71,6 +74,18 @@ func outerIgnores(dir string, watch *stamp.Stamp) (prefix []string, patterns []g
 	return prefix, slices.DeleteFunc(patterns, func(p gitignore.Pattern) bool {
 		return len(prefix) > 0 && p.Match(prefix, true) == gitignore.Exclude
 	})
+}
+
+// askedGit holds a function for each repository, so that its packages share one answer.
+var askedGit sync.Map
+
+// ignoreFilesOnce also returns the state of the configuration that the answer came from.
+func ignoreFilesOnce(root string) ([]string, *stamp.Stamp) {
+	ask, _ := askedGit.LoadOrStore(root, sync.OnceValues(func() ([]string, *stamp.Stamp) {
+		config := &stamp.Stamp{}
+		return ignoreFiles(root, config), config
+	}))
+	return ask.(func() ([]string, *stamp.Stamp))()
 }
 
 // ignoreFiles returns the user's and the repository's own ignore file. Only git can

@@ -88,6 +88,9 @@ func (s *Stamp) State(path string) uint64 {
 
 // Merge adds what other has recorded.
 func (s *Stamp) Merge(other *Stamp) {
+	if s == nil {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.state == nil {
